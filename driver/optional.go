@@ -1,0 +1,30 @@
+package driver
+
+// Addressable is implemented by Memory that has a raw device address.
+type Addressable interface {
+	Address() uint64
+}
+
+// MemoryWrapper is implemented by a Device that can use another library's memory.
+type MemoryWrapper interface {
+	// WrapMemory checks the range as far as the backend can. Free leaves it allocated.
+	WrapMemory(address uint64, size int) (Memory, error)
+}
+
+// NativeStream is implemented by a Stream that other libraries can queue work on.
+type NativeStream interface {
+	Handle() uintptr
+}
+
+// StreamWrapper is implemented by a Device that can use another library's stream.
+type StreamWrapper interface {
+	// WrapStream returns a stream whose Close leaves the original alive.
+	WrapStream(handle uintptr) (Stream, error)
+}
+
+// HostStream is implemented by the streams of a device that runs Go code.
+type HostStream interface {
+	// Run queues task, which handles its own panics. A brief task may run before
+	// Run returns, when the stream is idle.
+	Run(task func(), brief bool) error
+}

@@ -1,0 +1,97 @@
+// Package testenv tells tests which backends, tools and vectors they have.
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// Full reports whether PUREGPU_BACKENDS selects the full tier of tests.
+func Full() bool { return os.Getenv("PUREGPU_BACKENDS") != "" }
+
+// Named reports whether PUREGPU_BACKENDS names a backend, which must then work.
+func Named(backend string) bool {
+	for name := range strings.SplitSeq(os.Getenv("PUREGPU_BACKENDS"), ",") {
+		if strings.EqualFold(strings.TrimSpace(name), backend) {
+			return true
+		}
+	}
+	return false
+}
+
+// NeedBackend ends the test unless it should run on a backend whose start gave
+// startErr. A named backend that did not start fails; any other is skipped.
+func NeedBackend(t testing.TB, backend string, startErr error) {
+	t.Helper()
+	switch {
+	case Full() && !Named(backend):
+		t.Skipf("PUREGPU_BACKENDS leaves out %s", backend)
+	case startErr != nil && Named(backend):
+		t.Fatalf("%s is required and does not start: %v", backend, startErr)
+	case startErr != nil:
+		t.Skipf("%s does not start: %v", backend, startErr)
+	}
+}
+
+// NeedTool returns the path of a program.
+func NeedTool(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		missing(t, name)
+	}
+	return path
+}
+
+// NeedToolFile returns the path of a header or library, given relative to the
+// folder that scripts/install-tools.sh fills.
+func NeedToolFile(t testing.TB, relative string) string {
+	t.Helper()
+	prefix := os.Getenv("PUREGPU_TOOLS")
+	path := filepath.Join(prefix, relative)
+	if _, err := os.Stat(path); prefix == "" || err != nil {
+		missing(t, relative)
+	}
+	return path
+}
+
+// missing skips the test, or fails it where the tools are supposed to be installed.
+func missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("PUREGPU_TOOLS") != "" {
+		t.Fatalf("%s is missing although PUREGPU_TOOLS is set; run scripts/install-tools.sh", what)
+	}
+	t.Skipf("%s is missing; run scripts/install-tools.sh and source scripts/env.sh", what)
+}
+
+// Root returns the project's root folder.
+func Root(t testing.TB) string {
+	t.Helper()
+	dir, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "driver", "driver.go")); err == nil {
+			return dir
+		}
+	}
+	t.Skip("the test is not running inside the project's source")
+	return ""
+}
+
+// NeedVectors returns the folder of known-answer vectors.
+func NeedVectors(t testing.TB) string {
+	t.Helper()
+	dir := os.Getenv("PUREGPU_VECTORS")
+	if dir == "" {
+		dir = filepath.Join(Root(t), "..", "shared", "vectors")
+	}
+	if _, err := os.Stat(dir); err != nil {
+		t.Skipf("no vectors (set PUREGPU_VECTORS): %v", err)
+	}
+	return dir
+}

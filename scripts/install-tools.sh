@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Installs the pinned compilers, software devices and linters that `go generate`
+# and the full test suite use. Users of the library need none of them.
+set -euo pipefail
+
+prefix="${PUREGPU_TOOLS:-$HOME/.cache/puregpu-tools/env}"
+packages=(
+	cuda-version=12.4 cuda-nvcc-impl=12.4.131 cuda-nvcc-tools=12.4.131
+	cuda-cuobjdump cuda-nvdisasm cuda-cudart
+	glslang=16.6.0 spirv-tools=2026.4
+	mesa-lavapipe=26.2 vulkan-validation-layers=1.4.341
+	libvulkan-headers=1.4.341 libvulkan-loader=1.4.341
+	openblas=0.3.34 golangci-lint=2.12.2
+)
+
+if ! command -v micromamba >/dev/null; then
+	echo "micromamba is needed to install packages from conda-forge; install it first" >&2
+	exit 1
+fi
+
+if ! command -v g++ >/dev/null || ! command -v qemu-aarch64-static >/dev/null ||
+	! ldconfig -p | grep libvulkan.so.1 >/dev/null; then
+	sudo=()
+	[ "$(id -u)" = 0 ] || sudo=(sudo)
+	"${sudo[@]}" apt-get update -qq
+	"${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq g++ qemu-user-static libvulkan1
+fi
+
+if [ "$(cat "$prefix/.packages" 2>/dev/null)" != "${packages[*]}" ]; then
+	micromamba create -y -q -p "$prefix" -c conda-forge "${packages[@]}"
+	echo "${packages[*]}" >"$prefix/.packages"
+fi
