@@ -1,0 +1,60 @@
+package cpu
+
+import (
+	"fmt"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/parallel"
+)
+
+type kernel struct{ program *driver.Program }
+
+func (kernel) Close() error { return nil }
+
+func (s *stream) Launch(k driver.Kernel, l *driver.Launch) error {
+	buffers := make([][]byte, len(l.Buffers))
+	for i, r := range l.Buffers {
+		buffers[i] = bytesOf(r)
+	}
+	args, groups := alignedCopy(l.Args), l.Groups[0]*l.Groups[1]*l.Groups[2]
+	s.enqueue(func() {
+		if err := k.(kernel).run(buffers, args, groups); s.fault == nil {
+			s.fault = err
+		}
+	})
+	return nil
+}
+
+// alignedCopy returns a copy of b that is aligned to 8 bytes.
+func alignedCopy(b []byte) []byte {
+	words := make([]uint64, (len(b)+7)/8)
+	return append(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), len(b))[:0], b...)
+}
+
+// run gives up at the first failure.
+func (k kernel) run(buffers [][]byte, args []byte, groups int) error {
+	var failure atomic.Pointer[error]
+	parallel.For(groups, 1, func(first, last int) {
+		if failure.Load() != nil {
+			return
+		}
+		if err := k.runGroups(buffers, args, first, last); err != nil {
+			failure.CompareAndSwap(nil, new(err))
+		}
+	})
+	if err := failure.Load(); err != nil {
+		return fmt.Errorf("%w: %s: %w", driver.ErrKernelFailed, k.program.Name, *err)
+	}
+	return nil
+}
+
+func (k kernel) runGroups(buffers [][]byte, args []byte, first, last int) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return k.program.Host(buffers, args, first, last)
+}
