@@ -1,0 +1,158 @@
+package vulkan
+
+import (
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"github.com/puregpu/puregpu/driver"
+)
+
+// kernel is a compute pipeline.
+type kernel struct {
+	device       *device
+	pipeline     handle
+	name         string
+	writes       []bool
+	groupThreads int
+}
+
+func (d *device) Load(p *driver.Program) (driver.Kernel, error) {
+	a := d.adapter
+	unsupported := func(need string) error {
+		return fmt.Errorf("%w: %s needs %s, which %s lacks", driver.ErrNotSupported, p.Name, need, a.info.Name)
+	}
+	if need := a.unmetNeed(p); need != "" {
+		return nil, unsupported(need)
+	}
+	code, err := p.Build(driver.SPIRV)
+	if err != nil {
+		return nil, err
+	}
+	module, err := parseModule(code)
+	if err != nil {
+		return nil, fmt.Errorf("%w: the SPIR-V of %s %w", driver.ErrKernelFailed, p.Name, err)
+	}
+	// Drivers trust a module, and may crash on one that asks for too much.
+	for _, capability := range module.capabilities {
+		if need := a.unmetCapability(capability); need != "" {
+			return nil, unsupported(need)
+		}
+	}
+	pipeline, err := d.createPipeline(p, module.withModes(floatModes(&a.floatControls)))
+	if err != nil {
+		return nil, fmt.Errorf("loading %s: %w", p.Name, classify(err, driver.ErrKernelFailed))
+	}
+	d.pipelines.saveSoon()
+	return &kernel{
+		device: d, pipeline: pipeline,
+		name: p.Name, writes: slices.Clone(p.Writes), groupThreads: groupThreads(p),
+	}, nil
+}
+
+func (k *kernel) Close() error {
+	k.device.destroy(k.device.vk.DestroyPipeline, k.pipeline)
+	return nil
+}
+
+func groupThreads(p *driver.Program) int { return p.GroupSize[0] * p.GroupSize[1] * p.GroupSize[2] }
+
+// unmetNeed names something that p declares and the device lacks, or returns "".
+func (a *adapter) unmetNeed(p *driver.Program) string {
+	limits, has := &a.properties.limits, &a.info.Capabilities
+	groupFits := groupThreads(p) <= int(limits.maxComputeWorkGroupInvocations)
+	for axis, size := range p.GroupSize {
+		groupFits = groupFits && size <= int(limits.maxComputeWorkGroupSize[axis])
+	}
+	switch {
+	case p.Needs.ComputeCapability > 0:
+		return "CUDA"
+	case p.Needs.Float64 && !has.Float64:
+		return "float64"
+	case p.Needs.Subgroups && !has.Subgroups:
+		return "subgroup shuffles"
+	case !groupFits:
+		return fmt.Sprintf("groups of %v threads", p.GroupSize)
+	case p.SharedMemory > has.MaxSharedMemory:
+		return fmt.Sprintf("%d bytes of shared memory", p.SharedMemory)
+	case uniformSize(len(p.Writes)+1, p.ArgsSize)+watchSize > maxSlotSize:
+		return fmt.Sprintf("room for %d buffers and %d bytes of arguments", len(p.Writes), p.ArgsSize)
+	}
+	return ""
+}
+
+// unmetCapability names the feature behind a SPIR-V capability if the device lacks it, or returns "".
+func (a *adapter) unmetCapability(capability uint32) string {
+	core, v11, v12 := &a.features.core.features, &a.features.v11, &a.features.v12
+	subgroups := a.hasSubgroupOperations
+	need := map[uint32]struct {
+		name string
+		met  bool
+	}{
+		spvCapabilityFloat16:                            {"shaderFloat16", v12.shaderFloat16 != 0},
+		spvCapabilityFloat64:                            {"float64", core.shaderFloat64 != 0},
+		spvCapabilityInt8:                               {"shaderInt8", v12.shaderInt8 != 0},
+		spvCapabilityInt16:                              {"shaderInt16", core.shaderInt16 != 0},
+		spvCapabilityInt64Atomics:                       {"64-bit atomics", v12.shaderBufferInt64Atomics != 0},
+		spvCapabilityUniformAndStorageBuffer8BitAccess:  {"8-bit uniforms", v12.uniformAndStorageBuffer8BitAccess != 0},
+		spvCapabilityUniformAndStorageBuffer16BitAccess: {"16-bit uniforms", v11.uniformAndStorageBuffer16BitAccess != 0},
+		spvCapabilityVulkanMemoryModel:                  {"vulkanMemoryModel", v12.vulkanMemoryModel != 0},
+		spvCapabilityCooperativeMatrixKHR:               {"cooperative matrices", a.info.Capabilities.MatrixUnits},
+		spvCapabilityGroupNonUniformVote:                {"subgroup votes", subgroups(vkSubgroupFeatureVoteBit)},
+		spvCapabilityGroupNonUniformArithmetic:          {"subgroup arithmetic", subgroups(vkSubgroupFeatureArithmeticBit)},
+		spvCapabilityGroupNonUniformBallot:              {"subgroup ballots", subgroups(vkSubgroupFeatureBallotBit)},
+		spvCapabilityGroupNonUniformShuffle:             {"subgroup shuffles", subgroups(vkSubgroupFeatureShuffleBit)},
+		spvCapabilityGroupNonUniformShuffleRelative:     {"relative shuffles", subgroups(vkSubgroupFeatureShuffleRelativeBit)},
+	}[capability]
+	if need.met {
+		return ""
+	}
+	return need.name
+}
+
+func (d *device) createPipeline(p *driver.Program, code []uint32) (handle, error) {
+	source := vkShaderModuleCreateInfo{
+		header:   header{sType: vkStructureTypeShaderModuleCreateInfo},
+		codeSize: uintptr(4 * len(code)),
+		pCode:    &code[0],
+	}
+	var module, pipeline handle
+	result := d.vk.CreateShaderModule.Call(d.handle, uintptr(unsafe.Pointer(&source)), 0, uintptr(unsafe.Pointer(&module)))
+	if err := check("vkCreateShaderModule", result); err != nil {
+		return 0, err
+	}
+	defer d.destroy(d.vk.DestroyShaderModule, module)
+
+	info := vkComputePipelineCreateInfo{
+		header: header{sType: vkStructureTypeComputePipelineCreateInfo},
+		stage: vkPipelineShaderStageCreateInfo{
+			header: header{sType: vkStructureTypePipelineShaderStageCreateInfo},
+			stage:  vkShaderStageComputeBit,
+			module: module,
+			pName:  cString("main"),
+		},
+		layout: d.pipelineLayout,
+	}
+	if p.Needs.Subgroups {
+		d.adapter.pinSubgroups(&info.stage, p)
+	}
+	result = d.vk.CreateComputePipelines.Call(d.handle, d.pipelines.handle,
+		1, uintptr(unsafe.Pointer(&info)), 0, uintptr(unsafe.Pointer(&pipeline)))
+	return pipeline, check("vkCreateComputePipelines", result)
+}
+
+// pinSubgroups asks for full subgroups of the width in Info, as far as the device
+// and the group's shape allow. Intel's drivers otherwise run fewer threads in a
+// subgroup than they tell the kernel.
+func (a *adapter) pinSubgroups(stage *vkPipelineShaderStageCreateInfo, p *driver.Program) {
+	width, sizes := a.properties11.subgroupSize, &a.subgroupSizes
+	if a.features.subgroups.computeFullSubgroups != 0 && p.GroupSize[0]%int(width) == 0 {
+		stage.flags = vkPipelineShaderStageCreateRequireFullSubgroupsBit
+	}
+	if a.features.subgroups.subgroupSizeControl != 0 && sizes.requiredSubgroupSizeStages&vkShaderStageComputeBit != 0 &&
+		sizes.minSubgroupSize <= width && width <= sizes.maxSubgroupSize &&
+		groupThreads(p) <= int(width)*int(sizes.maxComputeWorkgroupSubgroups) {
+		required := &vkPipelineShaderStageRequiredSubgroupSizeCreateInfo{requiredSubgroupSize: width}
+		stage.extend(&required.header, vkStructureTypePipelineShaderStageRequiredSubgroupSizeCreateInfo)
+	}
+}
