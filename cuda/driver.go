@@ -1,0 +1,157 @@
+// Package cuda runs kernels on NVIDIA GPUs of compute capability 7.0 and newer.
+// It loads the driver's library at run time, and needs neither cgo nor the CUDA
+// toolkit. The driver must support CUDA 12.4, as release 550 and later do.
+//
+// Devices use the primary context, as the CUDA runtime and the libraries built
+// on it do, so device addresses and stream handles pass freely between them;
+// see [Runtime]. No call changes which context is current on a thread.
+//
+// A kernel that faults ends the context for the whole process. From then on
+// work fails with both [driver.ErrDeviceLost] and [driver.ErrKernelFailed],
+// while releasing objects still succeeds.
+package cuda
+
+import (
+	"fmt"
+	"sync"
+	"unsafe"
+
+	"github.com/puregpu/puregpu/driver"
+)
+
+const (
+	minComputeCapability = 70
+	// minDriverVersion is the first that compiles PTX 8.4, which the kernels are built as.
+	minDriverVersion Version = 12040
+)
+
+// Version is a CUDA version as NVIDIA encodes it: major*1000 + minor*10.
+type Version int
+
+// String returns the version as "12.4".
+func (v Version) String() string { return fmt.Sprintf("%d.%d", v.major(), v%1000/10) }
+
+func (v Version) major() int { return int(v) / 1000 }
+
+// Options choose the libraries. The zero value looks in the usual places.
+type Options struct {
+	// DriverLibrary is loaded in place of libcuda.so.1 or nvcuda.dll.
+	DriverLibrary string
+	// RuntimeLibrary is loaded in place of libcudart or cudart64_*.dll. NVIDIA's
+	// runtime finds the driver by itself, whatever DriverLibrary says.
+	RuntimeLibrary string
+}
+
+// Driver is the CUDA backend. It is safe for concurrent use.
+type Driver struct {
+	options     Options
+	start       func() (*started, error)
+	bindRuntime func() (*library, error)
+}
+
+var _ driver.Driver = (*Driver)(nil)
+
+// started is an initialised driver library.
+type started struct {
+	api     *library
+	version Version
+}
+
+// New returns the backend. Each library is loaded when it is first needed.
+func New(opts Options) *Driver {
+	d := &Driver{options: opts}
+	d.start = sync.OnceValues(func() (*started, error) { return start(opts.driverLibraries()) })
+	d.bindRuntime = sync.OnceValues(func() (*library, error) {
+		var driverVersion Version
+		if s, err := d.start(); err == nil {
+			driverVersion = s.version
+		}
+		return bind(opts.runtimeLibraries(driverVersion), runtimeSymbols, describeRuntimeError)
+	})
+	return d
+}
+
+func start(names []string) (*started, error) {
+	api, err := bind(names, driverSymbols, describeDriverError)
+	if err != nil {
+		return nil, err
+	}
+	if err := api.call(cuInit, 0); err != nil {
+		return nil, unavailable(err)
+	}
+	var version int32
+	if err := api.call(cuDriverGetVersion, uintptr(unsafe.Pointer(&version))); err != nil {
+		return nil, unavailable(err)
+	}
+	return &started{api, Version(version)}, nil
+}
+
+// Backend returns [driver.CUDA].
+func (*Driver) Backend() driver.Backend { return driver.CUDA }
+
+// Requirements names the driver's library and what provides it.
+func (d *Driver) Requirements() driver.Requirements {
+	return driver.Requirements{
+		Libraries: d.options.driverLibraries(),
+		Install:   "NVIDIA's driver for Linux or Windows, release 550 or later; the CUDA toolkit is not needed",
+	}
+}
+
+// Devices lists the visible GPUs, including any that Open refuses as too old.
+func (d *Driver) Devices() ([]driver.Info, error) {
+	s, err := d.start()
+	if err != nil {
+		return nil, err
+	}
+	count, err := s.deviceCount()
+	if err != nil {
+		return nil, err
+	}
+	infos := make([]driver.Info, count)
+	for index := range infos {
+		if infos[index], err = s.deviceInfo(index); err != nil {
+			return nil, err
+		}
+	}
+	return infos, nil
+}
+
+// Open retains the primary context of a device. The result also implements
+// [driver.MemoryWrapper] and [driver.StreamWrapper].
+func (d *Driver) Open(index int) (driver.Device, error) {
+	s, info, err := d.find(index)
+	if err != nil {
+		return nil, err
+	}
+	if capability := info.Capabilities.ComputeCapability; capability < minComputeCapability {
+		return nil, fmt.Errorf("%w: %s has compute capability %s, and %s or newer is needed",
+			driver.ErrBackendNotAvail, info.Name, capabilityString(capability), capabilityString(minComputeCapability))
+	}
+	if s.version < minDriverVersion {
+		return nil, fmt.Errorf("%w: the NVIDIA driver supports CUDA %s, and %s is needed; update it to release 550 or later",
+			driver.ErrBackendNotAvail, s.version, minDriverVersion)
+	}
+	context, err := retainContext(s.api, index)
+	if err != nil {
+		return nil, unavailable(err)
+	}
+	return &device{context, info}, nil
+}
+
+// find starts the driver and describes one device.
+func (d *Driver) find(index int) (*started, driver.Info, error) {
+	s, err := d.start()
+	if err != nil {
+		return nil, driver.Info{}, err
+	}
+	count, err := s.deviceCount()
+	if err != nil {
+		return nil, driver.Info{}, err
+	}
+	if index < 0 || index >= count {
+		return nil, driver.Info{}, fmt.Errorf("%w: there is no CUDA device %d among the %d visible",
+			driver.ErrBackendNotAvail, index, count)
+	}
+	info, err := s.deviceInfo(index)
+	return s, info, err
+}
