@@ -1,0 +1,242 @@
+package host
+
+import (
+	"context"
+
+	"github.com/puregpu/puregpu/cpu/simd"
+	"github.com/puregpu/puregpu/internal/layout"
+	"github.com/puregpu/puregpu/internal/parallel"
+	"github.com/puregpu/puregpu/kernels/arith"
+	"github.com/puregpu/puregpu/kernels/dtype"
+)
+
+// MatMul sets dst, of shape [batch..., m, n], to the products of a, of shape
+// [batch..., m, k], and b, of shape [batch..., k, n]. Narrow floats are summed in
+// float32 and rounded once; integers wrap. The result depends on the layouts and
+// the instruction set, and not on the cores. When ctx ends, MatMul soon returns
+// its error and leaves dst undefined.
+//
+// It takes a reused workspace of 2 MiB for each core, and at most one more.
+func MatMul(ctx context.Context, dst, a, b *View) error {
+	switch typ := computeType(dst.Type); {
+	case a.Dims[a.Rank-1] == 0:
+		fill(dst, 0)
+	case typ == dtype.Float32:
+		matMulIn(ctx, &vector.Float32, dst, a, b)
+	case typ == dtype.Float64:
+		matMulIn(ctx, &vector.Float64, dst, a, b)
+	case !typ.IsInteger():
+		panic("host: no product of " + typ.String())
+	// Wrapping makes the sign irrelevant.
+	case typ.Size() == 1:
+		matMulIn(ctx, &uint8Ops, dst, a, b)
+	case typ.Size() == 2:
+		matMulIn(ctx, &uint16Ops, dst, a, b)
+	case typ.Size() == 4:
+		matMulIn(ctx, &uint32Ops, dst, a, b)
+	default:
+		matMulIn(ctx, &uint64Ops, dst, a, b)
+	}
+	return ctx.Err()
+}
+
+// grainProducts is the least number of multiplications that is worth another core.
+const grainProducts = 1 << 19
+
+// product is one call of MatMul, computed in T. It is cut into blocks of the
+// result that share nothing, so cores never wait for one another.
+type product[T simd.Number] struct {
+	ctx context.Context
+	ops *simd.Ops[T]
+	typ dtype.Type // of T
+
+	block                  // the first product, whole
+	cBatch, aBatch, bBatch layout.Layout
+
+	method               productMethod
+	blockRows, blockCols int
+	// parts above 1 cuts the depth too; each part's result then lies partStride after the last.
+	parts, partStride int
+}
+
+// block is the work c = a·b, where c is m by n and the depth is k.
+type block struct {
+	c, a, b matrix
+	m, n, k int
+}
+
+type productMethod int
+
+const (
+	byTiles      productMethod = iota // register tiles over a packed b
+	byDots                            // a has few rows, and b dense columns
+	byScaledRows                      // a has few rows, and b dense rows
+	byLoops                           // too small for anything else to pay
+)
+
+func matMulIn[T simd.Number](ctx context.Context, ops *simd.Ops[T], dst, a, b *View) {
+	p := product[T]{ctx: ctx, ops: ops, typ: computeType(dst.Type)}
+	p.c, p.m, p.n = splitBatch(dst, &p.cBatch)
+	p.a, _, p.k = splitBatch(a, &p.aBatch)
+	p.b, _, _ = splitBatch(b, &p.bBatch)
+	p.mergeBatchIntoRows()
+	p.orient()
+	p.plan()
+
+	switch count, grain := p.tasks(); {
+	case p.parts > 1:
+		new(p).runInParts() // only these copies of p escape
+	case count > grain:
+		parallel.For(count, grain, new(p).run)
+	default:
+		p.run(0, count)
+	}
+}
+
+// splitBatch returns the last two axes of v, and stores the others in batch.
+func splitBatch(v *View, batch *layout.Layout) (m matrix, rows, cols int) {
+	*batch, m = v.Layout, matrix{data: v.Data, typ: v.Type}
+	cols, m.colStride = takeAxis(batch, batch.Rank-1)
+	rows, m.rowStride = takeAxis(batch, batch.Rank-1)
+	// The stride of a single row or column is arbitrary; this one rules out no method.
+	if cols == 1 {
+		m.colStride = 1
+	}
+	if rows == 1 {
+		m.rowStride = 1
+	}
+	return m, rows, cols
+}
+
+// mergeBatchIntoRows turns products that share b into one taller product, which reads b once.
+func (p *product[T]) mergeBatchIntoRows() {
+	layout.Coalesce(&p.cBatch, &p.aBatch, &p.bBatch)
+	last := p.cBatch.Rank - 1
+	cStride, aStride := p.cBatch.Strides[last], p.aBatch.Strides[last]
+	switch {
+	case p.bBatch.Strides[last] != 0:
+		return
+	case p.m == 1:
+		p.c.rowStride, p.a.rowStride = cStride, aStride
+	case cStride != p.m*p.c.rowStride || aStride != p.m*p.a.rowStride:
+		return
+	}
+	p.m *= p.cBatch.Dims[last]
+	p.cBatch.Rank, p.aBatch.Rank, p.bBatch.Rank = last, last, last
+}
+
+// orient transposes the whole product where that puts a very short side in m, or
+// else makes the result's rows dense.
+func (p *product[T]) orient() {
+	swap := p.c.isColumnMajor()
+	if min(p.m, p.n) <= fewRows {
+		swap = p.n < p.m
+	}
+	if swap {
+		p.block = block{c: p.c.transposed(), a: p.b.transposed(), b: p.a.transposed(), m: p.n, n: p.m, k: p.k}
+		p.aBatch, p.bBatch = p.bBatch, p.aBatch
+	}
+}
+
+func (p *product[T]) plan() {
+	const loopProducts = 128
+	p.blockRows, p.blockCols, p.parts = p.m, p.n, 1
+	switch {
+	case p.m*p.n <= loopProducts/p.k && p.b.typ == p.typ:
+		p.method = byLoops
+	case p.m <= fewRows && p.b.rowStride == 1 && (p.b.colStride != 1 || p.n == 1) && p.k >= shortRow:
+		p.method, p.blockCols = byDots, min(p.n, dotsCols(p.k))
+	case p.m <= fewRows && p.b.colStride == 1 && (p.m == 1 || p.n*p.k > blockElements):
+		p.method, p.blockCols = byScaledRows, min(p.n, scaledRowsCols/p.m&^63)
+	default:
+		p.planTiles()
+		return
+	}
+	count, _ := p.tasks()
+	p.splitDepth(count, p.blockCols*p.k/(2*grainElements))
+}
+
+// splitDepth cuts the depth into at most limit parts when the result alone gives too few tasks.
+func (p *product[T]) splitDepth(tasks, limit int) {
+	const leastDepth = 64
+	resultBytes := p.cBatch.Count() * p.m * p.n * sizeOf[T]()
+	p.parts = max(min(enoughTasks/tasks, limit, p.k/leastDepth, workspaceBytes/resultBytes), 1)
+}
+
+// tasks returns the number of blocks, and how many of them are worth another core.
+func (p *product[T]) tasks() (count, grain int) {
+	const overhead = 1 << 11 // of starting a block, in multiplications
+	count = p.cBatch.Count() * ceilDiv(p.m, p.blockRows) * ceilDiv(p.n, p.blockCols) * p.parts
+	// Reading b costs about as much as a few more rows.
+	cost := (p.blockRows+fewRows)*p.blockCols*min(p.k/p.parts, grainProducts) + overhead
+	return count, ceilDiv(grainProducts, cost)
+}
+
+func (p *product[T]) task(index int) block {
+	down, across := ceilDiv(p.m, p.blockRows), ceilDiv(p.n, p.blockCols)
+	part, index := index%p.parts, index/p.parts
+	batch, row, col := index/across/down, index/across%down*p.blockRows, index%across*p.blockCols
+	first, last := p.partStart(part), p.partStart(part+1)
+	return block{
+		c: p.c.from(row, col).shifted(p.cBatch.Position(batch) + part*p.partStride),
+		a: p.a.from(row, first).shifted(p.aBatch.Position(batch)),
+		b: p.b.from(first, col).shifted(p.bBatch.Position(batch)),
+		m: min(p.blockRows, p.m-row), n: min(p.blockCols, p.n-col), k: last - first,
+	}
+}
+
+// partStart keeps each part but the last a whole number of vectors deep.
+func (p *product[T]) partStart(part int) int {
+	if part == p.parts {
+		return p.k
+	}
+	return p.k * part / p.parts &^ 15
+}
+
+func (p *product[T]) run(start, end int) {
+	space := workspaces.get()
+	defer workspaces.put(space)
+	for index := start; index < end && p.ctx.Err() == nil; index++ {
+		switch work := p.task(index); p.method {
+		case byTiles:
+			p.multiplyTiles(&work, space[:])
+		case byDots, byScaledRows:
+			p.multiplyRows(&work, space[:])
+		case byLoops:
+			multiplyLoops[T](&work)
+		}
+	}
+}
+
+// runInParts has each part of the depth write a result of its own, and sums those.
+func (p *product[T]) runInParts() {
+	space := workspaces.get()
+	defer workspaces.put(space)
+	result, results := p.c, p.cBatch
+	size := p.m * p.n
+	p.c, p.cBatch, p.partStride = dense(space[:], p.typ, p.n), layout.Layout{}, size
+	p.cBatch.Append(results.Count(), p.parts*size)
+	count, _ := p.tasks()
+	parallel.For(count, 1, p.run)
+
+	for batch := range results.Count() {
+		partials := elements[T](space[:])[batch*p.parts*size:]
+		halve(p.ops, arith.Add, partials, p.parts, size)
+		copyMatrix(result.shifted(results.Position(batch)), p.c.shifted(p.cBatch.Position(batch)), p.m, p.n)
+	}
+}
+
+func multiplyLoops[T simd.Number](w *block) {
+	c, a, b := elements[T](w.c.data), elements[T](w.a.data), elements[T](w.b.data)
+	for i := range w.m {
+		for j := range w.n {
+			var sum T
+			atA, atB := w.a.offset+i*w.a.rowStride, w.b.offset+j*w.b.colStride
+			for range w.k {
+				sum += a[atA] * b[atB]
+				atA, atB = atA+w.a.colStride, atB+w.b.rowStride
+			}
+			c[w.c.offset+i*w.c.rowStride+j*w.c.colStride] = sum
+		}
+	}
+}
