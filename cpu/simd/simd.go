@@ -26,6 +26,7 @@ type Set struct {
 	Float32           Ops[float32]
 	Float64           Ops[float64]
 	Float16, BFloat16 Narrow
+	Uint16            Ops[uint16] // has assembly for Copy alone
 }
 
 // Number is a type that routines compute in.
@@ -43,8 +44,8 @@ type Ops[T Number] struct {
 	fold [arith.Minimum + 1]func(src *T, vectors int) T
 	// tile holds a kernel for each width, from one vector up. Strides are in bytes.
 	tile []func(c *T, cRow int, a *T, aRow, aCol int, b *T, bRow, rows, depth int, add bool)
-	// transpose moves blocks squares of side elements, from down src to along dst.
-	transpose func(dst *T, dstRow int, src *T, srcRow, blocks int)
+	// transpose moves squares of side elements, from down src to along dst.
+	transpose func(dst *T, dstRow int, src *T, srcRow, squares int)
 	side      int
 	rowKernels[T, T]
 }
@@ -93,12 +94,6 @@ func choose(sets []*Set, limit string) (*Set, error) {
 type Matrix[T Number] struct {
 	Data                         []T
 	Offset, RowStride, ColStride int
-}
-
-// From returns the part of m that starts at the given element.
-func (m Matrix[T]) From(row, col int) Matrix[T] {
-	m.Offset += row*m.RowStride + col*m.ColStride
-	return m
 }
 
 // row returns the start of a row whose elements are adjacent.

@@ -30,7 +30,7 @@ func Binary(op arith.Binary, dst, a, b *View) {
 	case dtype.Uint8:
 		binaryIn(&uint8Ops, op, dst, a, b)
 	case dtype.Uint16:
-		binaryIn(&uint16Ops, op, dst, a, b)
+		binaryIn(&vector.Uint16, op, dst, a, b)
 	case dtype.Uint32:
 		binaryIn(&uint32Ops, op, dst, a, b)
 	case dtype.Uint64:

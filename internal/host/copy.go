@@ -36,7 +36,7 @@ func copyMatrix(dst, src matrix, rows, cols int) {
 	case 1:
 		uint8Ops.Copy(typed[uint8](dst), typed[uint8](src), rows, cols)
 	case 2:
-		uint16Ops.Copy(typed[uint16](dst), typed[uint16](src), rows, cols)
+		vector.Uint16.Copy(typed[uint16](dst), typed[uint16](src), rows, cols)
 	case 4:
 		vector.Float32.Copy(typed[float32](dst), typed[float32](src), rows, cols)
 	case 8:

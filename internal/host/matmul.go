@@ -31,7 +31,7 @@ func MatMul(ctx context.Context, dst, a, b *View) error {
 	case typ.Size() == 1:
 		matMulIn(ctx, &uint8Ops, dst, a, b)
 	case typ.Size() == 2:
-		matMulIn(ctx, &uint16Ops, dst, a, b)
+		matMulIn(ctx, &vector.Uint16, dst, a, b)
 	case typ.Size() == 4:
 		matMulIn(ctx, &uint32Ops, dst, a, b)
 	default:

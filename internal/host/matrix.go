@@ -10,14 +10,13 @@ import (
 // vector is the instruction set in use. The cpu driver reports a bad setting.
 var vector, _ = simd.Selected()
 
-// The routines for types that have no assembly.
+// The routines for the types that have no assembly.
 var (
 	int8Ops   simd.Ops[int8]
 	int16Ops  simd.Ops[int16]
 	int32Ops  simd.Ops[int32]
 	int64Ops  simd.Ops[int64]
 	uint8Ops  simd.Ops[uint8]
-	uint16Ops simd.Ops[uint16]
 	uint32Ops simd.Ops[uint32]
 	uint64Ops simd.Ops[uint64]
 )

@@ -26,7 +26,7 @@ func Reduce(op arith.Reduction, dst, src *View, axes layout.AxisSet) {
 	case dtype.Uint8, dtype.Bool:
 		reduceIn(&uint8Ops, op, dst, src, axes)
 	case dtype.Uint16:
-		reduceIn(&uint16Ops, op, dst, src, axes)
+		reduceIn(&vector.Uint16, op, dst, src, axes)
 	case dtype.Uint32:
 		reduceIn(&uint32Ops, op, dst, src, axes)
 	case dtype.Uint64:

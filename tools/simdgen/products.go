@@ -1,0 +1,162 @@
+package main
+
+import "fmt"
+
+// These match the constants of package simd.
+const (
+	tileRows = 6
+	rowGroup = 4
+)
+
+// tile keeps tileRows by width vectors of sums in registers. Each step of depth
+// loads a row of b, and scales it by each element in a column of a.
+func (g *generator) tile(t format, width int) string {
+	name := g.function(fmt.Sprintf("tile%dx%d%s", tileRows, width*g.lanes(t), t.name), t,
+		"(c *T, cRow int, a *T, aRow, aCol int, b *T, bRow, rows, depth int, add bool)")
+	defer g.end()
+	sum := func(row, col int) vector { return vector(row*width + col) }
+	rowOfB, factors := sum(tileRows, 0), sum(tileRows+1, 0)
+
+	c, cRow := g.param("c"), g.param("cRow")
+	for row := range tileRows {
+		for offset := 0; offset < width*g.vectorBytes; offset += lineBytes {
+			g.prefetch(at(c, offset))
+		}
+		g.advance(c, cRow)
+		for col := range width {
+			g.zero(sum(row, col))
+		}
+	}
+
+	// Rows past the last one repeat it, and are not stored.
+	rows, aRow := g.param("rows"), g.param("aRow")
+	var rowOffsets [tileRows]scalar
+	for row := 1; row < tileRows; row++ {
+		if row == 1 {
+			rowOffsets[row] = g.constant(0)
+		} else {
+			rowOffsets[row] = g.clone(rowOffsets[row-1])
+		}
+		label := fmt.Sprintf("placed%d", row)
+		g.jumpIfLess(rows, row+1, label)
+		g.advance(rowOffsets[row], aRow)
+		g.label(label)
+	}
+
+	a, aCol, b, bRow := g.param("a"), g.param("aCol"), g.param("b"), g.param("bRow")
+	g.unrolled(g.param("depth"), 4, func(steps int) {
+		for range steps {
+			for col := range width {
+				g.load(rowOfB+vector(col), at(b, col*g.vectorBytes), t)
+			}
+			for row := range tileRows {
+				factor := factors + vector(row%2)
+				g.loadFactor(factor, address{base: a, index: rowOffsets[row]})
+				for col := range width {
+					g.addScaled(sum(row, col), rowOfB+vector(col), factor)
+				}
+			}
+			g.advance(a, aCol)
+			g.advance(b, bRow)
+		}
+	})
+
+	c, cRow = g.param("c"), g.param("cRow")
+	adding := g.param("add")
+	for row := range tileRows {
+		label := fmt.Sprintf("store%d", row)
+		g.jumpIfLess(adding, 1, label)
+		for col := range width {
+			g.load(rowOfB, at(c, col*g.vectorBytes), t)
+			g.apply(add, sum(row, col), sum(row, col), rowOfB)
+		}
+		g.label(label)
+		for col := range width {
+			g.store(at(c, col*g.vectorBytes), sum(row, col), t)
+		}
+		if row+1 < tileRows {
+			g.jumpIfLess(rows, row+2, "stored")
+			g.advance(c, cRow)
+		}
+	}
+	g.label("stored")
+	return name
+}
+
+func (g *generator) rowKernels(t, stored format) {
+	g.assign(stored, "dot", g.dots(t, stored, 1))
+	g.assign(stored, "dotGroup", g.dots(t, stored, rowGroup))
+	g.assign(stored, "addRow", g.addRows(t, stored, 1))
+	g.assign(stored, "addRowGroup", g.addRows(t, stored, rowGroup))
+}
+
+// rowKernel starts a matrix-by-vector function, and points at each of its rows.
+func (g *generator) rowKernel(stem string, t, stored format, count int) (name string, rows []scalar) {
+	name = g.function(fmt.Sprintf("%s%d%s", stem, count, stored.name), t,
+		fmt.Sprintf("(dst *T, m *%s, stride int, x *T, vectors int)", stored.goType))
+	rows = []scalar{g.param("m")}
+	if count > 1 {
+		for stride := g.param("stride"); len(rows) < count; {
+			row := g.clone(rows[len(rows)-1])
+			g.advance(row, stride)
+			rows = append(rows, row)
+		}
+	}
+	return name, rows
+}
+
+// dots sums each row in the same order whether or not it is in a group.
+func (g *generator) dots(t, stored format, count int) string {
+	const unroll, valueOfX, valueOfRow = 2, 8, 9
+	name, rows := g.rowKernel("dot", t, stored, count)
+	defer g.end()
+	x, storedBytes := g.param("x"), g.lanes(t)*stored.bytes
+	for v := range vector(unroll * count) {
+		g.zero(v)
+	}
+	g.unrolled(g.param("vectors"), unroll, func(steps int) {
+		for step := range steps {
+			g.load(valueOfX, at(x, step*g.vectorBytes), t)
+			for i, row := range rows {
+				g.load(valueOfRow, at(row, step*storedBytes), stored)
+				g.multiplyAdd(vector(step*count+i), valueOfRow, valueOfX)
+			}
+		}
+		g.advanceBy(x, steps*g.vectorBytes)
+		for _, row := range rows {
+			g.advanceBy(row, steps*storedBytes)
+		}
+	})
+	dst := g.param("dst")
+	for i := range vector(count) {
+		g.apply(add, i, i, i+vector(count))
+		g.foldLanes(add, i)
+		g.addFirstLaneTo(at(dst, int(i)*t.bytes), i)
+	}
+	return name
+}
+
+func (g *generator) addRows(t, stored format, count int) string {
+	const unroll, sum, valueOfRow = 2, 8, 9
+	name, rows := g.rowKernel("addRows", t, stored, count)
+	defer g.end()
+	dst, x, storedBytes := g.param("dst"), g.param("x"), g.lanes(t)*stored.bytes
+	for i := range count {
+		g.loadFactor(vector(i), at(x, i*t.bytes))
+	}
+	g.unrolled(g.param("vectors"), unroll, func(steps int) {
+		for step := range steps {
+			g.load(sum, at(dst, step*g.vectorBytes), t)
+			for i, row := range rows {
+				g.load(valueOfRow, at(row, step*storedBytes), stored)
+				g.addScaled(sum, valueOfRow, vector(i))
+			}
+			g.store(at(dst, step*g.vectorBytes), sum, t)
+		}
+		g.advanceBy(dst, steps*g.vectorBytes)
+		for _, row := range rows {
+			g.advanceBy(row, steps*storedBytes)
+		}
+	})
+	return name
+}

@@ -1,0 +1,174 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// instruction takes its operands in the order of Go's assembler: the result last.
+type instruction = func(...operand.Op)
+
+// part returns the first bytes of a register.
+func part(v vector, bytes int) reg.Register {
+	return reg.Vector.Lookup(reg.Index(v), map[int]reg.Spec{16: reg.S128, 32: reg.S256, 64: reg.S512}[bytes])
+}
+
+func (m *x86) whole(v vector) reg.Register { return part(v, m.vectorBytes) }
+
+func (m *x86) is512() bool { return m.vectorBytes == 64 }
+
+// typed picks the form of an instruction for the function's type.
+func (m *x86) typed(single, double instruction) instruction {
+	if m.element == f64 {
+		return double
+	}
+	return single
+}
+
+func (m *x86) zero(dst vector) { m.asm.VXORPS(m.whole(dst), m.whole(dst), m.whole(dst)) }
+
+func (m *x86) load(dst vector, from address, stored format) {
+	switch v := m.whole(dst); stored {
+	case f16:
+		m.asm.VCVTPH2PS(m.memory(from), v)
+	case bf16:
+		m.asm.VPMOVZXWD(m.memory(from), v)
+		m.asm.VPSLLD(operand.U8(16), v, v)
+	default:
+		m.asm.VMOVUPS(m.memory(from), v)
+	}
+}
+
+func (m *x86) prepareStores(stored format) {
+	if stored == bf16 {
+		// 0x7fff is both the rounding bias and the NaN.
+		r := m.asm.GP32()
+		m.asm.MOVL(operand.U32(0x7fff), r)
+		m.asm.VMOVD(r, part(temp2, 16))
+		m.asm.VPBROADCASTD(part(temp2, 16), m.whole(temp2))
+	}
+}
+
+func (m *x86) store(to address, src vector, stored format) {
+	const toNearestEven = operand.U8(0)
+	switch stored {
+	case f16:
+		half := part(temp0, m.vectorBytes/2) // converting straight to memory is slow on some processors
+		m.asm.VCVTPS2PH(toNearestEven, m.whole(src), half)
+		m.asm.VMOVUPS(half, m.memory(to))
+	case bf16:
+		m.storeBFloat16(m.memory(to), m.whole(src))
+	default:
+		m.asm.VMOVUPS(m.whole(src), m.memory(to))
+	}
+}
+
+func (m *x86) storeBFloat16(to operand.Mem, x reg.Register) {
+	const unordered = operand.U8(3)
+	rounded, bias := m.whole(temp0), m.whole(temp2)
+	// Adding the last kept bit on top of the bias sends ties to even.
+	m.asm.VPSLLD(operand.U8(15), x, rounded)
+	m.asm.VPSRLD(operand.U8(31), rounded, rounded)
+	m.asm.VPADDD(bias, rounded, rounded)
+	m.asm.VPADDD(x, rounded, rounded)
+	m.asm.VPSRLD(operand.U8(16), rounded, rounded)
+	if m.is512() {
+		m.asm.VCMPPS(unordered, x, x, reg.K1)
+		m.asm.VMOVAPS(bias, reg.K1, rounded)
+		m.asm.VPMOVDW(rounded, to)
+		return
+	}
+	m.asm.VCMPPS(unordered, x, x, m.whole(temp1))
+	m.asm.VBLENDVPS(m.whole(temp1), bias, rounded, rounded)
+	low, high := part(temp0, 16), part(temp1, 16)
+	m.asm.VEXTRACTI128(operand.U8(1), rounded, high)
+	m.asm.VPACKUSDW(high, low, low)
+	m.asm.VMOVUPS(low, to)
+}
+
+func (m *x86) storeUncached(to address, src vector) { m.asm.VMOVNTPS(m.whole(src), m.memory(to)) }
+
+func (m *x86) fence() { m.asm.SFENCE() }
+
+func (m *x86) broadcast(dst vector, from address) {
+	m.typed(m.asm.VBROADCASTSS, m.asm.VBROADCASTSD)(m.memory(from), m.whole(dst))
+}
+
+func (m *x86) apply(op operation, dst, a, b vector) { m.applyToPart(op, dst, a, b, m.vectorBytes) }
+
+func (m *x86) applyToPart(op operation, dst, a, b vector, bytes int) {
+	emit := map[operation]instruction{
+		add:     m.typed(m.asm.VADDPS, m.asm.VADDPD),
+		sub:     m.typed(m.asm.VSUBPS, m.asm.VSUBPD),
+		mul:     m.typed(m.asm.VMULPS, m.asm.VMULPD),
+		div:     m.typed(m.asm.VDIVPS, m.asm.VDIVPD),
+		maximum: m.typed(m.asm.VMAXPS, m.asm.VMAXPD),
+		minimum: m.typed(m.asm.VMINPS, m.asm.VMINPD),
+	}[op]
+	result, x, y := part(dst, bytes), part(a, bytes), part(b, bytes)
+	if op != maximum && op != minimum {
+		emit(y, x, result)
+		return
+	}
+	// These instructions return their second operand for a NaN or for two zeros.
+	// The bits of both orders together are a NaN if either is, and -0 if either is.
+	one, other := part(temp0, bytes), part(temp1, bytes)
+	emit(y, x, one)
+	emit(x, y, other)
+	m.asm.VORPS(one, other, result)
+	if op == maximum {
+		// The orders differ by -0 for mixed zeros, and subtracting that gives +0.
+		m.asm.VXORPS(one, other, one)
+		m.typed(m.asm.VSUBPS, m.asm.VSUBPD)(one, result, result)
+	}
+}
+
+func (m *x86) multiplyAdd(sum, a, b vector) {
+	m.typed(m.asm.VFMADD231PS, m.asm.VFMADD231PD)(m.whole(b), m.whole(a), m.whole(sum))
+}
+
+func (m *x86) loadFactor(dst vector, from address) { m.broadcast(dst, from) }
+
+func (m *x86) addScaled(sum, v, factor vector) { m.multiplyAdd(sum, v, factor) }
+
+func (m *x86) foldLanes(op operation, v vector) {
+	for half := m.vectorBytes / 2; half >= m.element.bytes; half /= 2 {
+		switch half {
+		case 32:
+			m.asm.VEXTRACTF64X4(operand.U8(1), part(v, 64), part(temp2, 32))
+		case 16:
+			m.asm.VEXTRACTF128(operand.U8(1), part(v, 32), part(temp2, 16))
+		default:
+			m.asm.VPSRLDQ(operand.U8(half), part(v, 16), part(temp2, 16))
+		}
+		m.applyToPart(op, v, v, temp2, max(half, 16))
+	}
+}
+
+func (m *x86) addFirstLaneTo(to address, src vector) {
+	m.typed(m.asm.VADDSS, m.asm.VADDSD)(m.memory(to), part(src, 16), part(src, 16))
+	m.typed(m.asm.VMOVSS, m.asm.VMOVSD)(part(src, 16), m.memory(to))
+}
+
+func (m *x86) returnFirstLane(src vector) {
+	m.asm.VZEROUPPER() // avo stores with SSE, which is slow after wide instructions
+	m.asm.Store(part(src, 16), m.asm.ReturnIndex(0))
+}
+
+func (m *x86) loadSegment(dst vector, from address, segment int) {
+	if segment == 0 {
+		m.asm.VMOVUPS(m.memory(from), part(dst, 16))
+	} else {
+		m.asm.VINSERTF128(operand.U8(segment), m.memory(from), m.whole(dst), m.whole(dst))
+	}
+}
+
+func (m *x86) interleave(low, high, a, b vector) {
+	pair := map[int][2]instruction{
+		2: {m.asm.VPUNPCKLWD, m.asm.VPUNPCKHWD},
+		4: {m.asm.VPUNPCKLDQ, m.asm.VPUNPCKHDQ},
+		8: {m.asm.VPUNPCKLQDQ, m.asm.VPUNPCKHQDQ},
+	}[m.element.bytes]
+	pair[0](m.whole(b), m.whole(a), m.whole(low))
+	pair[1](m.whole(b), m.whole(a), m.whole(high))
+}
