@@ -20,6 +20,7 @@ func newAVX2() *Set {
 	s.Float32.fold[arith.Minimum] = foldMinimumFloat32AVX2
 	s.Float32.tile = append(s.Float32.tile, tile6x8Float32AVX2)
 	s.Float32.tile = append(s.Float32.tile, tile6x16Float32AVX2)
+	s.Float32.pack = packFloat32AVX2
 	s.Float32.dot = dot1Float32AVX2
 	s.Float32.dotGroup = dot4Float32AVX2
 	s.Float32.addRow = addRows1Float32AVX2
@@ -36,20 +37,25 @@ func newAVX2() *Set {
 	s.Float64.fold[arith.Minimum] = foldMinimumFloat64AVX2
 	s.Float64.tile = append(s.Float64.tile, tile6x4Float64AVX2)
 	s.Float64.tile = append(s.Float64.tile, tile6x8Float64AVX2)
+	s.Float64.pack = packFloat64AVX2
 	s.Float64.dot = dot1Float64AVX2
 	s.Float64.dotGroup = dot4Float64AVX2
 	s.Float64.addRow = addRows1Float64AVX2
 	s.Float64.addRowGroup = addRows4Float64AVX2
 	s.Float16.lanes = 8
+	s.Float16.tileCols = 16
 	s.Float16.widen = widenFloat16AVX2
 	s.Float16.round = roundFloat16AVX2
+	s.Float16.pack = packFloat16AVX2
 	s.Float16.dot = dot1Float16AVX2
 	s.Float16.dotGroup = dot4Float16AVX2
 	s.Float16.addRow = addRows1Float16AVX2
 	s.Float16.addRowGroup = addRows4Float16AVX2
 	s.BFloat16.lanes = 8
+	s.BFloat16.tileCols = 16
 	s.BFloat16.widen = widenBFloat16AVX2
 	s.BFloat16.round = roundBFloat16AVX2
+	s.BFloat16.pack = packBFloat16AVX2
 	s.BFloat16.dot = dot1BFloat16AVX2
 	s.BFloat16.dotGroup = dot4BFloat16AVX2
 	s.BFloat16.addRow = addRows1BFloat16AVX2
@@ -97,6 +103,9 @@ func tile6x8Float32AVX2(c *float32, cRow int, a *float32, aRow, aCol int, b *flo
 func tile6x16Float32AVX2(c *float32, cRow int, a *float32, aRow, aCol int, b *float32, bRow, rows, depth int, add bool)
 
 //go:noescape
+func packFloat32AVX2(dst *float32, stripStride int, src *float32, srcRow, rows, strips int)
+
+//go:noescape
 func dot1Float32AVX2(dst *float32, m *float32, stride int, x *float32, vectors int)
 
 //go:noescape
@@ -142,6 +151,9 @@ func tile6x4Float64AVX2(c *float64, cRow int, a *float64, aRow, aCol int, b *flo
 func tile6x8Float64AVX2(c *float64, cRow int, a *float64, aRow, aCol int, b *float64, bRow, rows, depth int, add bool)
 
 //go:noescape
+func packFloat64AVX2(dst *float64, stripStride int, src *float64, srcRow, rows, strips int)
+
+//go:noescape
 func dot1Float64AVX2(dst *float64, m *float64, stride int, x *float64, vectors int)
 
 //go:noescape
@@ -160,6 +172,9 @@ func widenFloat16AVX2(dst *float32, src *uint16, vectors int)
 func roundFloat16AVX2(dst *uint16, src *float32, vectors int)
 
 //go:noescape
+func packFloat16AVX2(dst *float32, stripStride int, src *uint16, srcRow, rows, strips int)
+
+//go:noescape
 func dot1Float16AVX2(dst *float32, m *uint16, stride int, x *float32, vectors int)
 
 //go:noescape
@@ -176,6 +191,9 @@ func widenBFloat16AVX2(dst *float32, src *uint16, vectors int)
 
 //go:noescape
 func roundBFloat16AVX2(dst *uint16, src *float32, vectors int)
+
+//go:noescape
+func packBFloat16AVX2(dst *float32, stripStride int, src *uint16, srcRow, rows, strips int)
 
 //go:noescape
 func dot1BFloat16AVX2(dst *float32, m *uint16, stride int, x *float32, vectors int)

@@ -461,7 +461,7 @@ done:
 	RET
 
 // func foldAddFloat32AVX2(src *float32, vectors int) (result float32)
-// Requires: AVX, SSE
+// Requires: AVX, MMX+, SSE
 TEXT ·foldAddFloat32AVX2(SB), NOSPLIT, $0-20
 	MOVQ   src+0(FP), AX
 	MOVQ   vectors+8(FP), CX
@@ -477,26 +477,30 @@ TEXT ·foldAddFloat32AVX2(SB), NOSPLIT, $0-20
 	JLT    rest
 
 many:
-	VMOVUPS (AX), Y8
-	VADDPS  Y8, Y0, Y0
-	VMOVUPS 32(AX), Y8
-	VADDPS  Y8, Y1, Y1
-	VMOVUPS 64(AX), Y8
-	VADDPS  Y8, Y2, Y2
-	VMOVUPS 96(AX), Y8
-	VADDPS  Y8, Y3, Y3
-	VMOVUPS 128(AX), Y8
-	VADDPS  Y8, Y4, Y4
-	VMOVUPS 160(AX), Y8
-	VADDPS  Y8, Y5, Y5
-	VMOVUPS 192(AX), Y8
-	VADDPS  Y8, Y6, Y6
-	VMOVUPS 224(AX), Y8
-	VADDPS  Y8, Y7, Y7
-	ADDQ    $+256, AX
-	ADDQ    $-8, CX
-	CMPQ    CX, $+8
-	JGE     many
+	PREFETCHT0 2048(AX)
+	VMOVUPS    (AX), Y8
+	VADDPS     Y8, Y0, Y0
+	VMOVUPS    32(AX), Y8
+	VADDPS     Y8, Y1, Y1
+	PREFETCHT0 2112(AX)
+	VMOVUPS    64(AX), Y8
+	VADDPS     Y8, Y2, Y2
+	VMOVUPS    96(AX), Y8
+	VADDPS     Y8, Y3, Y3
+	PREFETCHT0 2176(AX)
+	VMOVUPS    128(AX), Y8
+	VADDPS     Y8, Y4, Y4
+	VMOVUPS    160(AX), Y8
+	VADDPS     Y8, Y5, Y5
+	PREFETCHT0 2240(AX)
+	VMOVUPS    192(AX), Y8
+	VADDPS     Y8, Y6, Y6
+	VMOVUPS    224(AX), Y8
+	VADDPS     Y8, Y7, Y7
+	ADDQ       $+256, AX
+	ADDQ       $-8, CX
+	CMPQ       CX, $+8
+	JGE        many
 
 rest:
 	CMPQ CX, $+1
@@ -529,7 +533,7 @@ done:
 	RET
 
 // func foldMaximumFloat32AVX2(src *float32, vectors int) (result float32)
-// Requires: AVX, SSE
+// Requires: AVX, MMX+, SSE
 TEXT ·foldMaximumFloat32AVX2(SB), NOSPLIT, $0-20
 	MOVQ    src+0(FP), AX
 	MOVQ    vectors+8(FP), CX
@@ -545,58 +549,62 @@ TEXT ·foldMaximumFloat32AVX2(SB), NOSPLIT, $0-20
 	JLT     rest
 
 many:
-	VMOVUPS (AX), Y8
-	VMAXPS  Y8, Y0, Y13
-	VMAXPS  Y0, Y8, Y14
-	VORPS   Y13, Y14, Y0
-	VXORPS  Y13, Y14, Y13
-	VSUBPS  Y13, Y0, Y0
-	VMOVUPS 32(AX), Y8
-	VMAXPS  Y8, Y1, Y13
-	VMAXPS  Y1, Y8, Y14
-	VORPS   Y13, Y14, Y1
-	VXORPS  Y13, Y14, Y13
-	VSUBPS  Y13, Y1, Y1
-	VMOVUPS 64(AX), Y8
-	VMAXPS  Y8, Y2, Y13
-	VMAXPS  Y2, Y8, Y14
-	VORPS   Y13, Y14, Y2
-	VXORPS  Y13, Y14, Y13
-	VSUBPS  Y13, Y2, Y2
-	VMOVUPS 96(AX), Y8
-	VMAXPS  Y8, Y3, Y13
-	VMAXPS  Y3, Y8, Y14
-	VORPS   Y13, Y14, Y3
-	VXORPS  Y13, Y14, Y13
-	VSUBPS  Y13, Y3, Y3
-	VMOVUPS 128(AX), Y8
-	VMAXPS  Y8, Y4, Y13
-	VMAXPS  Y4, Y8, Y14
-	VORPS   Y13, Y14, Y4
-	VXORPS  Y13, Y14, Y13
-	VSUBPS  Y13, Y4, Y4
-	VMOVUPS 160(AX), Y8
-	VMAXPS  Y8, Y5, Y13
-	VMAXPS  Y5, Y8, Y14
-	VORPS   Y13, Y14, Y5
-	VXORPS  Y13, Y14, Y13
-	VSUBPS  Y13, Y5, Y5
-	VMOVUPS 192(AX), Y8
-	VMAXPS  Y8, Y6, Y13
-	VMAXPS  Y6, Y8, Y14
-	VORPS   Y13, Y14, Y6
-	VXORPS  Y13, Y14, Y13
-	VSUBPS  Y13, Y6, Y6
-	VMOVUPS 224(AX), Y8
-	VMAXPS  Y8, Y7, Y13
-	VMAXPS  Y7, Y8, Y14
-	VORPS   Y13, Y14, Y7
-	VXORPS  Y13, Y14, Y13
-	VSUBPS  Y13, Y7, Y7
-	ADDQ    $+256, AX
-	ADDQ    $-8, CX
-	CMPQ    CX, $+8
-	JGE     many
+	PREFETCHT0 2048(AX)
+	VMOVUPS    (AX), Y8
+	VMAXPS     Y8, Y0, Y13
+	VMAXPS     Y0, Y8, Y14
+	VORPS      Y13, Y14, Y0
+	VXORPS     Y13, Y14, Y13
+	VSUBPS     Y13, Y0, Y0
+	VMOVUPS    32(AX), Y8
+	VMAXPS     Y8, Y1, Y13
+	VMAXPS     Y1, Y8, Y14
+	VORPS      Y13, Y14, Y1
+	VXORPS     Y13, Y14, Y13
+	VSUBPS     Y13, Y1, Y1
+	PREFETCHT0 2112(AX)
+	VMOVUPS    64(AX), Y8
+	VMAXPS     Y8, Y2, Y13
+	VMAXPS     Y2, Y8, Y14
+	VORPS      Y13, Y14, Y2
+	VXORPS     Y13, Y14, Y13
+	VSUBPS     Y13, Y2, Y2
+	VMOVUPS    96(AX), Y8
+	VMAXPS     Y8, Y3, Y13
+	VMAXPS     Y3, Y8, Y14
+	VORPS      Y13, Y14, Y3
+	VXORPS     Y13, Y14, Y13
+	VSUBPS     Y13, Y3, Y3
+	PREFETCHT0 2176(AX)
+	VMOVUPS    128(AX), Y8
+	VMAXPS     Y8, Y4, Y13
+	VMAXPS     Y4, Y8, Y14
+	VORPS      Y13, Y14, Y4
+	VXORPS     Y13, Y14, Y13
+	VSUBPS     Y13, Y4, Y4
+	VMOVUPS    160(AX), Y8
+	VMAXPS     Y8, Y5, Y13
+	VMAXPS     Y5, Y8, Y14
+	VORPS      Y13, Y14, Y5
+	VXORPS     Y13, Y14, Y13
+	VSUBPS     Y13, Y5, Y5
+	PREFETCHT0 2240(AX)
+	VMOVUPS    192(AX), Y8
+	VMAXPS     Y8, Y6, Y13
+	VMAXPS     Y6, Y8, Y14
+	VORPS      Y13, Y14, Y6
+	VXORPS     Y13, Y14, Y13
+	VSUBPS     Y13, Y6, Y6
+	VMOVUPS    224(AX), Y8
+	VMAXPS     Y8, Y7, Y13
+	VMAXPS     Y7, Y8, Y14
+	VORPS      Y13, Y14, Y7
+	VXORPS     Y13, Y14, Y13
+	VSUBPS     Y13, Y7, Y7
+	ADDQ       $+256, AX
+	ADDQ       $-8, CX
+	CMPQ       CX, $+8
+	JGE        many
 
 rest:
 	CMPQ CX, $+1
@@ -673,7 +681,7 @@ done:
 	RET
 
 // func foldMinimumFloat32AVX2(src *float32, vectors int) (result float32)
-// Requires: AVX, SSE
+// Requires: AVX, MMX+, SSE
 TEXT ·foldMinimumFloat32AVX2(SB), NOSPLIT, $0-20
 	MOVQ    src+0(FP), AX
 	MOVQ    vectors+8(FP), CX
@@ -689,42 +697,46 @@ TEXT ·foldMinimumFloat32AVX2(SB), NOSPLIT, $0-20
 	JLT     rest
 
 many:
-	VMOVUPS (AX), Y8
-	VMINPS  Y8, Y0, Y13
-	VMINPS  Y0, Y8, Y14
-	VORPS   Y13, Y14, Y0
-	VMOVUPS 32(AX), Y8
-	VMINPS  Y8, Y1, Y13
-	VMINPS  Y1, Y8, Y14
-	VORPS   Y13, Y14, Y1
-	VMOVUPS 64(AX), Y8
-	VMINPS  Y8, Y2, Y13
-	VMINPS  Y2, Y8, Y14
-	VORPS   Y13, Y14, Y2
-	VMOVUPS 96(AX), Y8
-	VMINPS  Y8, Y3, Y13
-	VMINPS  Y3, Y8, Y14
-	VORPS   Y13, Y14, Y3
-	VMOVUPS 128(AX), Y8
-	VMINPS  Y8, Y4, Y13
-	VMINPS  Y4, Y8, Y14
-	VORPS   Y13, Y14, Y4
-	VMOVUPS 160(AX), Y8
-	VMINPS  Y8, Y5, Y13
-	VMINPS  Y5, Y8, Y14
-	VORPS   Y13, Y14, Y5
-	VMOVUPS 192(AX), Y8
-	VMINPS  Y8, Y6, Y13
-	VMINPS  Y6, Y8, Y14
-	VORPS   Y13, Y14, Y6
-	VMOVUPS 224(AX), Y8
-	VMINPS  Y8, Y7, Y13
-	VMINPS  Y7, Y8, Y14
-	VORPS   Y13, Y14, Y7
-	ADDQ    $+256, AX
-	ADDQ    $-8, CX
-	CMPQ    CX, $+8
-	JGE     many
+	PREFETCHT0 2048(AX)
+	VMOVUPS    (AX), Y8
+	VMINPS     Y8, Y0, Y13
+	VMINPS     Y0, Y8, Y14
+	VORPS      Y13, Y14, Y0
+	VMOVUPS    32(AX), Y8
+	VMINPS     Y8, Y1, Y13
+	VMINPS     Y1, Y8, Y14
+	VORPS      Y13, Y14, Y1
+	PREFETCHT0 2112(AX)
+	VMOVUPS    64(AX), Y8
+	VMINPS     Y8, Y2, Y13
+	VMINPS     Y2, Y8, Y14
+	VORPS      Y13, Y14, Y2
+	VMOVUPS    96(AX), Y8
+	VMINPS     Y8, Y3, Y13
+	VMINPS     Y3, Y8, Y14
+	VORPS      Y13, Y14, Y3
+	PREFETCHT0 2176(AX)
+	VMOVUPS    128(AX), Y8
+	VMINPS     Y8, Y4, Y13
+	VMINPS     Y4, Y8, Y14
+	VORPS      Y13, Y14, Y4
+	VMOVUPS    160(AX), Y8
+	VMINPS     Y8, Y5, Y13
+	VMINPS     Y5, Y8, Y14
+	VORPS      Y13, Y14, Y5
+	PREFETCHT0 2240(AX)
+	VMOVUPS    192(AX), Y8
+	VMINPS     Y8, Y6, Y13
+	VMINPS     Y6, Y8, Y14
+	VORPS      Y13, Y14, Y6
+	VMOVUPS    224(AX), Y8
+	VMINPS     Y8, Y7, Y13
+	VMINPS     Y7, Y8, Y14
+	VORPS      Y13, Y14, Y7
+	ADDQ       $+256, AX
+	ADDQ       $-8, CX
+	CMPQ       CX, $+8
+	JGE        many
 
 rest:
 	CMPQ CX, $+1
@@ -1268,6 +1280,41 @@ store5:
 	VMOVUPS Y11, 32(CX)
 
 stored:
+	VZEROUPPER
+	RET
+
+// func packFloat32AVX2(dst *float32, stripStride int, src *float32, srcRow int, rows int, strips int)
+// Requires: AVX, MMX+
+TEXT ·packFloat32AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ stripStride+8(FP), CX
+	MOVQ src+16(FP), DX
+	MOVQ srcRow+24(FP), BX
+	MOVQ rows+32(FP), SI
+	MOVQ BX, DI
+	ADDQ BX, DI
+	ADDQ BX, DI
+	ADDQ BX, DI
+
+row:
+	MOVQ AX, R8
+	MOVQ DX, R9
+	MOVQ strips+40(FP), R10
+
+strip:
+	PREFETCHT0 (R9)(DI*1)
+	VMOVUPS    (R9), Y0
+	VMOVUPS    Y0, (R8)
+	VMOVUPS    32(R9), Y1
+	VMOVUPS    Y1, 32(R8)
+	ADDQ       $+64, R9
+	ADDQ       CX, R8
+	DECQ       R10
+	JNZ        strip
+	ADDQ       $+64, AX
+	ADDQ       BX, DX
+	DECQ       SI
+	JNZ        row
 	VZEROUPPER
 	RET
 
@@ -2016,7 +2063,7 @@ done:
 	RET
 
 // func foldAddFloat64AVX2(src *float64, vectors int) (result float64)
-// Requires: AVX, SSE2
+// Requires: AVX, MMX+, SSE2
 TEXT ·foldAddFloat64AVX2(SB), NOSPLIT, $0-24
 	MOVQ   src+0(FP), AX
 	MOVQ   vectors+8(FP), CX
@@ -2032,26 +2079,30 @@ TEXT ·foldAddFloat64AVX2(SB), NOSPLIT, $0-24
 	JLT    rest
 
 many:
-	VMOVUPS (AX), Y8
-	VADDPD  Y8, Y0, Y0
-	VMOVUPS 32(AX), Y8
-	VADDPD  Y8, Y1, Y1
-	VMOVUPS 64(AX), Y8
-	VADDPD  Y8, Y2, Y2
-	VMOVUPS 96(AX), Y8
-	VADDPD  Y8, Y3, Y3
-	VMOVUPS 128(AX), Y8
-	VADDPD  Y8, Y4, Y4
-	VMOVUPS 160(AX), Y8
-	VADDPD  Y8, Y5, Y5
-	VMOVUPS 192(AX), Y8
-	VADDPD  Y8, Y6, Y6
-	VMOVUPS 224(AX), Y8
-	VADDPD  Y8, Y7, Y7
-	ADDQ    $+256, AX
-	ADDQ    $-8, CX
-	CMPQ    CX, $+8
-	JGE     many
+	PREFETCHT0 2048(AX)
+	VMOVUPS    (AX), Y8
+	VADDPD     Y8, Y0, Y0
+	VMOVUPS    32(AX), Y8
+	VADDPD     Y8, Y1, Y1
+	PREFETCHT0 2112(AX)
+	VMOVUPS    64(AX), Y8
+	VADDPD     Y8, Y2, Y2
+	VMOVUPS    96(AX), Y8
+	VADDPD     Y8, Y3, Y3
+	PREFETCHT0 2176(AX)
+	VMOVUPS    128(AX), Y8
+	VADDPD     Y8, Y4, Y4
+	VMOVUPS    160(AX), Y8
+	VADDPD     Y8, Y5, Y5
+	PREFETCHT0 2240(AX)
+	VMOVUPS    192(AX), Y8
+	VADDPD     Y8, Y6, Y6
+	VMOVUPS    224(AX), Y8
+	VADDPD     Y8, Y7, Y7
+	ADDQ       $+256, AX
+	ADDQ       $-8, CX
+	CMPQ       CX, $+8
+	JGE        many
 
 rest:
 	CMPQ CX, $+1
@@ -2082,7 +2133,7 @@ done:
 	RET
 
 // func foldMaximumFloat64AVX2(src *float64, vectors int) (result float64)
-// Requires: AVX, SSE2
+// Requires: AVX, MMX+, SSE2
 TEXT ·foldMaximumFloat64AVX2(SB), NOSPLIT, $0-24
 	MOVQ    src+0(FP), AX
 	MOVQ    vectors+8(FP), CX
@@ -2098,58 +2149,62 @@ TEXT ·foldMaximumFloat64AVX2(SB), NOSPLIT, $0-24
 	JLT     rest
 
 many:
-	VMOVUPS (AX), Y8
-	VMAXPD  Y8, Y0, Y13
-	VMAXPD  Y0, Y8, Y14
-	VORPS   Y13, Y14, Y0
-	VXORPS  Y13, Y14, Y13
-	VSUBPD  Y13, Y0, Y0
-	VMOVUPS 32(AX), Y8
-	VMAXPD  Y8, Y1, Y13
-	VMAXPD  Y1, Y8, Y14
-	VORPS   Y13, Y14, Y1
-	VXORPS  Y13, Y14, Y13
-	VSUBPD  Y13, Y1, Y1
-	VMOVUPS 64(AX), Y8
-	VMAXPD  Y8, Y2, Y13
-	VMAXPD  Y2, Y8, Y14
-	VORPS   Y13, Y14, Y2
-	VXORPS  Y13, Y14, Y13
-	VSUBPD  Y13, Y2, Y2
-	VMOVUPS 96(AX), Y8
-	VMAXPD  Y8, Y3, Y13
-	VMAXPD  Y3, Y8, Y14
-	VORPS   Y13, Y14, Y3
-	VXORPS  Y13, Y14, Y13
-	VSUBPD  Y13, Y3, Y3
-	VMOVUPS 128(AX), Y8
-	VMAXPD  Y8, Y4, Y13
-	VMAXPD  Y4, Y8, Y14
-	VORPS   Y13, Y14, Y4
-	VXORPS  Y13, Y14, Y13
-	VSUBPD  Y13, Y4, Y4
-	VMOVUPS 160(AX), Y8
-	VMAXPD  Y8, Y5, Y13
-	VMAXPD  Y5, Y8, Y14
-	VORPS   Y13, Y14, Y5
-	VXORPS  Y13, Y14, Y13
-	VSUBPD  Y13, Y5, Y5
-	VMOVUPS 192(AX), Y8
-	VMAXPD  Y8, Y6, Y13
-	VMAXPD  Y6, Y8, Y14
-	VORPS   Y13, Y14, Y6
-	VXORPS  Y13, Y14, Y13
-	VSUBPD  Y13, Y6, Y6
-	VMOVUPS 224(AX), Y8
-	VMAXPD  Y8, Y7, Y13
-	VMAXPD  Y7, Y8, Y14
-	VORPS   Y13, Y14, Y7
-	VXORPS  Y13, Y14, Y13
-	VSUBPD  Y13, Y7, Y7
-	ADDQ    $+256, AX
-	ADDQ    $-8, CX
-	CMPQ    CX, $+8
-	JGE     many
+	PREFETCHT0 2048(AX)
+	VMOVUPS    (AX), Y8
+	VMAXPD     Y8, Y0, Y13
+	VMAXPD     Y0, Y8, Y14
+	VORPS      Y13, Y14, Y0
+	VXORPS     Y13, Y14, Y13
+	VSUBPD     Y13, Y0, Y0
+	VMOVUPS    32(AX), Y8
+	VMAXPD     Y8, Y1, Y13
+	VMAXPD     Y1, Y8, Y14
+	VORPS      Y13, Y14, Y1
+	VXORPS     Y13, Y14, Y13
+	VSUBPD     Y13, Y1, Y1
+	PREFETCHT0 2112(AX)
+	VMOVUPS    64(AX), Y8
+	VMAXPD     Y8, Y2, Y13
+	VMAXPD     Y2, Y8, Y14
+	VORPS      Y13, Y14, Y2
+	VXORPS     Y13, Y14, Y13
+	VSUBPD     Y13, Y2, Y2
+	VMOVUPS    96(AX), Y8
+	VMAXPD     Y8, Y3, Y13
+	VMAXPD     Y3, Y8, Y14
+	VORPS      Y13, Y14, Y3
+	VXORPS     Y13, Y14, Y13
+	VSUBPD     Y13, Y3, Y3
+	PREFETCHT0 2176(AX)
+	VMOVUPS    128(AX), Y8
+	VMAXPD     Y8, Y4, Y13
+	VMAXPD     Y4, Y8, Y14
+	VORPS      Y13, Y14, Y4
+	VXORPS     Y13, Y14, Y13
+	VSUBPD     Y13, Y4, Y4
+	VMOVUPS    160(AX), Y8
+	VMAXPD     Y8, Y5, Y13
+	VMAXPD     Y5, Y8, Y14
+	VORPS      Y13, Y14, Y5
+	VXORPS     Y13, Y14, Y13
+	VSUBPD     Y13, Y5, Y5
+	PREFETCHT0 2240(AX)
+	VMOVUPS    192(AX), Y8
+	VMAXPD     Y8, Y6, Y13
+	VMAXPD     Y6, Y8, Y14
+	VORPS      Y13, Y14, Y6
+	VXORPS     Y13, Y14, Y13
+	VSUBPD     Y13, Y6, Y6
+	VMOVUPS    224(AX), Y8
+	VMAXPD     Y8, Y7, Y13
+	VMAXPD     Y7, Y8, Y14
+	VORPS      Y13, Y14, Y7
+	VXORPS     Y13, Y14, Y13
+	VSUBPD     Y13, Y7, Y7
+	ADDQ       $+256, AX
+	ADDQ       $-8, CX
+	CMPQ       CX, $+8
+	JGE        many
 
 rest:
 	CMPQ CX, $+1
@@ -2220,7 +2275,7 @@ done:
 	RET
 
 // func foldMinimumFloat64AVX2(src *float64, vectors int) (result float64)
-// Requires: AVX, SSE2
+// Requires: AVX, MMX+, SSE2
 TEXT ·foldMinimumFloat64AVX2(SB), NOSPLIT, $0-24
 	MOVQ    src+0(FP), AX
 	MOVQ    vectors+8(FP), CX
@@ -2236,42 +2291,46 @@ TEXT ·foldMinimumFloat64AVX2(SB), NOSPLIT, $0-24
 	JLT     rest
 
 many:
-	VMOVUPS (AX), Y8
-	VMINPD  Y8, Y0, Y13
-	VMINPD  Y0, Y8, Y14
-	VORPS   Y13, Y14, Y0
-	VMOVUPS 32(AX), Y8
-	VMINPD  Y8, Y1, Y13
-	VMINPD  Y1, Y8, Y14
-	VORPS   Y13, Y14, Y1
-	VMOVUPS 64(AX), Y8
-	VMINPD  Y8, Y2, Y13
-	VMINPD  Y2, Y8, Y14
-	VORPS   Y13, Y14, Y2
-	VMOVUPS 96(AX), Y8
-	VMINPD  Y8, Y3, Y13
-	VMINPD  Y3, Y8, Y14
-	VORPS   Y13, Y14, Y3
-	VMOVUPS 128(AX), Y8
-	VMINPD  Y8, Y4, Y13
-	VMINPD  Y4, Y8, Y14
-	VORPS   Y13, Y14, Y4
-	VMOVUPS 160(AX), Y8
-	VMINPD  Y8, Y5, Y13
-	VMINPD  Y5, Y8, Y14
-	VORPS   Y13, Y14, Y5
-	VMOVUPS 192(AX), Y8
-	VMINPD  Y8, Y6, Y13
-	VMINPD  Y6, Y8, Y14
-	VORPS   Y13, Y14, Y6
-	VMOVUPS 224(AX), Y8
-	VMINPD  Y8, Y7, Y13
-	VMINPD  Y7, Y8, Y14
-	VORPS   Y13, Y14, Y7
-	ADDQ    $+256, AX
-	ADDQ    $-8, CX
-	CMPQ    CX, $+8
-	JGE     many
+	PREFETCHT0 2048(AX)
+	VMOVUPS    (AX), Y8
+	VMINPD     Y8, Y0, Y13
+	VMINPD     Y0, Y8, Y14
+	VORPS      Y13, Y14, Y0
+	VMOVUPS    32(AX), Y8
+	VMINPD     Y8, Y1, Y13
+	VMINPD     Y1, Y8, Y14
+	VORPS      Y13, Y14, Y1
+	PREFETCHT0 2112(AX)
+	VMOVUPS    64(AX), Y8
+	VMINPD     Y8, Y2, Y13
+	VMINPD     Y2, Y8, Y14
+	VORPS      Y13, Y14, Y2
+	VMOVUPS    96(AX), Y8
+	VMINPD     Y8, Y3, Y13
+	VMINPD     Y3, Y8, Y14
+	VORPS      Y13, Y14, Y3
+	PREFETCHT0 2176(AX)
+	VMOVUPS    128(AX), Y8
+	VMINPD     Y8, Y4, Y13
+	VMINPD     Y4, Y8, Y14
+	VORPS      Y13, Y14, Y4
+	VMOVUPS    160(AX), Y8
+	VMINPD     Y8, Y5, Y13
+	VMINPD     Y5, Y8, Y14
+	VORPS      Y13, Y14, Y5
+	PREFETCHT0 2240(AX)
+	VMOVUPS    192(AX), Y8
+	VMINPD     Y8, Y6, Y13
+	VMINPD     Y6, Y8, Y14
+	VORPS      Y13, Y14, Y6
+	VMOVUPS    224(AX), Y8
+	VMINPD     Y8, Y7, Y13
+	VMINPD     Y7, Y8, Y14
+	VORPS      Y13, Y14, Y7
+	ADDQ       $+256, AX
+	ADDQ       $-8, CX
+	CMPQ       CX, $+8
+	JGE        many
 
 rest:
 	CMPQ CX, $+1
@@ -2814,6 +2873,41 @@ stored:
 	VZEROUPPER
 	RET
 
+// func packFloat64AVX2(dst *float64, stripStride int, src *float64, srcRow int, rows int, strips int)
+// Requires: AVX, MMX+
+TEXT ·packFloat64AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ stripStride+8(FP), CX
+	MOVQ src+16(FP), DX
+	MOVQ srcRow+24(FP), BX
+	MOVQ rows+32(FP), SI
+	MOVQ BX, DI
+	ADDQ BX, DI
+	ADDQ BX, DI
+	ADDQ BX, DI
+
+row:
+	MOVQ AX, R8
+	MOVQ DX, R9
+	MOVQ strips+40(FP), R10
+
+strip:
+	PREFETCHT0 (R9)(DI*1)
+	VMOVUPS    (R9), Y0
+	VMOVUPS    Y0, (R8)
+	VMOVUPS    32(R9), Y1
+	VMOVUPS    Y1, 32(R8)
+	ADDQ       $+64, R9
+	ADDQ       CX, R8
+	DECQ       R10
+	JNZ        strip
+	ADDQ       $+64, AX
+	ADDQ       BX, DX
+	DECQ       SI
+	JNZ        row
+	VZEROUPPER
+	RET
+
 // func dot1Float64AVX2(dst *float64, m *float64, stride int, x *float64, vectors int)
 // Requires: AVX, FMA3
 TEXT ·dot1Float64AVX2(SB), NOSPLIT, $0-40
@@ -3164,6 +3258,41 @@ one:
 	JNZ       one
 
 done:
+	VZEROUPPER
+	RET
+
+// func packFloat16AVX2(dst *float32, stripStride int, src *uint16, srcRow int, rows int, strips int)
+// Requires: AVX, F16C, MMX+
+TEXT ·packFloat16AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ stripStride+8(FP), CX
+	MOVQ src+16(FP), DX
+	MOVQ srcRow+24(FP), BX
+	MOVQ rows+32(FP), SI
+	MOVQ BX, DI
+	ADDQ BX, DI
+	ADDQ BX, DI
+	ADDQ BX, DI
+
+row:
+	MOVQ AX, R8
+	MOVQ DX, R9
+	MOVQ strips+40(FP), R10
+
+strip:
+	PREFETCHT0 (R9)(DI*1)
+	VCVTPH2PS  (R9), Y0
+	VMOVUPS    Y0, (R8)
+	VCVTPH2PS  16(R9), Y1
+	VMOVUPS    Y1, 32(R8)
+	ADDQ       $+32, R9
+	ADDQ       CX, R8
+	DECQ       R10
+	JNZ        strip
+	ADDQ       $+64, AX
+	ADDQ       BX, DX
+	DECQ       SI
+	JNZ        row
 	VZEROUPPER
 	RET
 
@@ -3557,6 +3686,43 @@ one:
 	JNZ          one
 
 done:
+	VZEROUPPER
+	RET
+
+// func packBFloat16AVX2(dst *float32, stripStride int, src *uint16, srcRow int, rows int, strips int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·packBFloat16AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ stripStride+8(FP), CX
+	MOVQ src+16(FP), DX
+	MOVQ srcRow+24(FP), BX
+	MOVQ rows+32(FP), SI
+	MOVQ BX, DI
+	ADDQ BX, DI
+	ADDQ BX, DI
+	ADDQ BX, DI
+
+row:
+	MOVQ AX, R8
+	MOVQ DX, R9
+	MOVQ strips+40(FP), R10
+
+strip:
+	PREFETCHT0 (R9)(DI*1)
+	VPMOVZXWD  (R9), Y0
+	VPSLLD     $0x10, Y0, Y0
+	VMOVUPS    Y0, (R8)
+	VPMOVZXWD  16(R9), Y1
+	VPSLLD     $0x10, Y1, Y1
+	VMOVUPS    Y1, 32(R8)
+	ADDQ       $+32, R9
+	ADDQ       CX, R8
+	DECQ       R10
+	JNZ        strip
+	ADDQ       $+64, AX
+	ADDQ       BX, DX
+	DECQ       SI
+	JNZ        row
 	VZEROUPPER
 	RET
 

@@ -22,6 +22,7 @@ func newAVX512() *Set {
 	s.Float32.tile = append(s.Float32.tile, tile6x32Float32AVX512)
 	s.Float32.tile = append(s.Float32.tile, tile6x48Float32AVX512)
 	s.Float32.tile = append(s.Float32.tile, tile6x64Float32AVX512)
+	s.Float32.pack = packFloat32AVX512
 	s.Float32.dot = dot1Float32AVX512
 	s.Float32.dotGroup = dot4Float32AVX512
 	s.Float32.addRow = addRows1Float32AVX512
@@ -40,20 +41,25 @@ func newAVX512() *Set {
 	s.Float64.tile = append(s.Float64.tile, tile6x16Float64AVX512)
 	s.Float64.tile = append(s.Float64.tile, tile6x24Float64AVX512)
 	s.Float64.tile = append(s.Float64.tile, tile6x32Float64AVX512)
+	s.Float64.pack = packFloat64AVX512
 	s.Float64.dot = dot1Float64AVX512
 	s.Float64.dotGroup = dot4Float64AVX512
 	s.Float64.addRow = addRows1Float64AVX512
 	s.Float64.addRowGroup = addRows4Float64AVX512
 	s.Float16.lanes = 16
+	s.Float16.tileCols = 64
 	s.Float16.widen = widenFloat16AVX512
 	s.Float16.round = roundFloat16AVX512
+	s.Float16.pack = packFloat16AVX512
 	s.Float16.dot = dot1Float16AVX512
 	s.Float16.dotGroup = dot4Float16AVX512
 	s.Float16.addRow = addRows1Float16AVX512
 	s.Float16.addRowGroup = addRows4Float16AVX512
 	s.BFloat16.lanes = 16
+	s.BFloat16.tileCols = 64
 	s.BFloat16.widen = widenBFloat16AVX512
 	s.BFloat16.round = roundBFloat16AVX512
+	s.BFloat16.pack = packBFloat16AVX512
 	s.BFloat16.dot = dot1BFloat16AVX512
 	s.BFloat16.dotGroup = dot4BFloat16AVX512
 	s.BFloat16.addRow = addRows1BFloat16AVX512
@@ -107,6 +113,9 @@ func tile6x48Float32AVX512(c *float32, cRow int, a *float32, aRow, aCol int, b *
 func tile6x64Float32AVX512(c *float32, cRow int, a *float32, aRow, aCol int, b *float32, bRow, rows, depth int, add bool)
 
 //go:noescape
+func packFloat32AVX512(dst *float32, stripStride int, src *float32, srcRow, rows, strips int)
+
+//go:noescape
 func dot1Float32AVX512(dst *float32, m *float32, stride int, x *float32, vectors int)
 
 //go:noescape
@@ -158,6 +167,9 @@ func tile6x24Float64AVX512(c *float64, cRow int, a *float64, aRow, aCol int, b *
 func tile6x32Float64AVX512(c *float64, cRow int, a *float64, aRow, aCol int, b *float64, bRow, rows, depth int, add bool)
 
 //go:noescape
+func packFloat64AVX512(dst *float64, stripStride int, src *float64, srcRow, rows, strips int)
+
+//go:noescape
 func dot1Float64AVX512(dst *float64, m *float64, stride int, x *float64, vectors int)
 
 //go:noescape
@@ -176,6 +188,9 @@ func widenFloat16AVX512(dst *float32, src *uint16, vectors int)
 func roundFloat16AVX512(dst *uint16, src *float32, vectors int)
 
 //go:noescape
+func packFloat16AVX512(dst *float32, stripStride int, src *uint16, srcRow, rows, strips int)
+
+//go:noescape
 func dot1Float16AVX512(dst *float32, m *uint16, stride int, x *float32, vectors int)
 
 //go:noescape
@@ -192,6 +207,9 @@ func widenBFloat16AVX512(dst *float32, src *uint16, vectors int)
 
 //go:noescape
 func roundBFloat16AVX512(dst *uint16, src *float32, vectors int)
+
+//go:noescape
+func packBFloat16AVX512(dst *float32, stripStride int, src *uint16, srcRow, rows, strips int)
 
 //go:noescape
 func dot1BFloat16AVX512(dst *float32, m *uint16, stride int, x *float32, vectors int)

@@ -38,6 +38,36 @@ func testTile[T float](t *testing.T, ops *Ops[T]) {
 	}
 }
 
+func TestPack(t *testing.T) {
+	for _, set := range Supported() {
+		t.Run(set.Name+"/every type", func(t *testing.T) {
+			testPack(t, set.Float32.Pack, set.Float32.TileCols(), func(x float32) float32 { return x })
+			testPack(t, set.Float64.Pack, set.Float64.TileCols(), func(x float64) float64 { return x })
+			testPack(t, set.Float16.Pack, set.Float32.TileCols(), set.Float16.decode)
+			testPack(t, set.BFloat16.Pack, set.Float32.TileCols(), set.BFloat16.decode)
+		})
+	}
+}
+
+func testPack[T float, S Number](t *testing.T, pack func([]T, int, Matrix[S], int, int), cols int, decode func(S) T) {
+	random := newRandom()
+	for rows := 1; rows <= 5; rows++ {
+		for strips := range 4 {
+			stride := rows*cols + random.IntN(3)
+			src := guardedMatrix(random, rows, strips*cols, func(r *rand.Rand) S { return S(r.IntN(1 << 16)) })
+			dst, got := guarded(random, strips*stride, smallInteger[T])
+			values, want := expectation(dst, got)
+			for i := range rows {
+				for j := range strips * cols {
+					values[j/cols*stride+i*cols+j%cols] = decode(*src.at(i, j))
+				}
+			}
+			pack(dst, stride, src, rows, strips)
+			checkSame(t, got, want, rows, strips)
+		}
+	}
+}
+
 func TestMatrixByVector(t *testing.T) {
 	eachFloat(t, testWideRows, testWideRows)
 	eachNarrow(t, func(t *testing.T, f *Narrow) {

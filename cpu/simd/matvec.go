@@ -7,8 +7,10 @@ const rowGroup = 4
 // vectors' worth of columns. The stride is in bytes.
 type rowKernel[T, S Number] func(dst *T, m *S, stride int, x *T, vectors int)
 
-// rowKernels holds each kernel for one row and for rowGroup rows.
+// rowKernels read the rows of a matrix that is stored as S, and compute in T.
 type rowKernels[T, S Number] struct {
+	pack func(dst *T, stripStride int, src *S, srcRow, rows, strips int)
+	// Each of these comes for one row and for rowGroup rows.
 	dot, dotGroup, addRow, addRowGroup rowKernel[T, S]
 }
 

@@ -6,6 +6,7 @@ import "github.com/puregpu/puregpu/kernels/simt"
 type Narrow struct {
 	isBFloat16 bool
 	lanes      int // of float32
+	tileCols   int
 	widen      func(dst *float32, src *uint16, vectors int)
 	round      func(dst *uint16, src *float32, vectors int)
 	rowKernels[float32, uint16]

@@ -22,6 +22,7 @@ func newNEON() *Set {
 	s.Float32.tile = append(s.Float32.tile, tile6x8Float32NEON)
 	s.Float32.tile = append(s.Float32.tile, tile6x12Float32NEON)
 	s.Float32.tile = append(s.Float32.tile, tile6x16Float32NEON)
+	s.Float32.pack = packFloat32NEON
 	s.Float32.dot = dot1Float32NEON
 	s.Float32.dotGroup = dot4Float32NEON
 	s.Float32.addRow = addRows1Float32NEON
@@ -40,20 +41,25 @@ func newNEON() *Set {
 	s.Float64.tile = append(s.Float64.tile, tile6x4Float64NEON)
 	s.Float64.tile = append(s.Float64.tile, tile6x6Float64NEON)
 	s.Float64.tile = append(s.Float64.tile, tile6x8Float64NEON)
+	s.Float64.pack = packFloat64NEON
 	s.Float64.dot = dot1Float64NEON
 	s.Float64.dotGroup = dot4Float64NEON
 	s.Float64.addRow = addRows1Float64NEON
 	s.Float64.addRowGroup = addRows4Float64NEON
 	s.Float16.lanes = 4
+	s.Float16.tileCols = 16
 	s.Float16.widen = widenFloat16NEON
 	s.Float16.round = roundFloat16NEON
+	s.Float16.pack = packFloat16NEON
 	s.Float16.dot = dot1Float16NEON
 	s.Float16.dotGroup = dot4Float16NEON
 	s.Float16.addRow = addRows1Float16NEON
 	s.Float16.addRowGroup = addRows4Float16NEON
 	s.BFloat16.lanes = 4
+	s.BFloat16.tileCols = 16
 	s.BFloat16.widen = widenBFloat16NEON
 	s.BFloat16.round = roundBFloat16NEON
+	s.BFloat16.pack = packBFloat16NEON
 	s.BFloat16.dot = dot1BFloat16NEON
 	s.BFloat16.dotGroup = dot4BFloat16NEON
 	s.BFloat16.addRow = addRows1BFloat16NEON
@@ -107,6 +113,9 @@ func tile6x12Float32NEON(c *float32, cRow int, a *float32, aRow, aCol int, b *fl
 func tile6x16Float32NEON(c *float32, cRow int, a *float32, aRow, aCol int, b *float32, bRow, rows, depth int, add bool)
 
 //go:noescape
+func packFloat32NEON(dst *float32, stripStride int, src *float32, srcRow, rows, strips int)
+
+//go:noescape
 func dot1Float32NEON(dst *float32, m *float32, stride int, x *float32, vectors int)
 
 //go:noescape
@@ -158,6 +167,9 @@ func tile6x6Float64NEON(c *float64, cRow int, a *float64, aRow, aCol int, b *flo
 func tile6x8Float64NEON(c *float64, cRow int, a *float64, aRow, aCol int, b *float64, bRow, rows, depth int, add bool)
 
 //go:noescape
+func packFloat64NEON(dst *float64, stripStride int, src *float64, srcRow, rows, strips int)
+
+//go:noescape
 func dot1Float64NEON(dst *float64, m *float64, stride int, x *float64, vectors int)
 
 //go:noescape
@@ -176,6 +188,9 @@ func widenFloat16NEON(dst *float32, src *uint16, vectors int)
 func roundFloat16NEON(dst *uint16, src *float32, vectors int)
 
 //go:noescape
+func packFloat16NEON(dst *float32, stripStride int, src *uint16, srcRow, rows, strips int)
+
+//go:noescape
 func dot1Float16NEON(dst *float32, m *uint16, stride int, x *float32, vectors int)
 
 //go:noescape
@@ -192,6 +207,9 @@ func widenBFloat16NEON(dst *float32, src *uint16, vectors int)
 
 //go:noescape
 func roundBFloat16NEON(dst *uint16, src *float32, vectors int)
+
+//go:noescape
+func packBFloat16NEON(dst *float32, stripStride int, src *uint16, srcRow, rows, strips int)
 
 //go:noescape
 func dot1BFloat16NEON(dst *float32, m *uint16, stride int, x *float32, vectors int)

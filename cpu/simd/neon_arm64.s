@@ -392,6 +392,7 @@ TEXT ·foldAddFloat32NEON(SB), NOSPLIT, $0-20
 	BLT rest
 
 many:
+	PRFM 2048(R0), PLDL1KEEP
 	FMOVQ 0(R0), F8
 	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
 	FMOVQ 16(R0), F8
@@ -400,6 +401,7 @@ many:
 	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
 	FMOVQ 48(R0), F8
 	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	PRFM 2112(R0), PLDL1KEEP
 	FMOVQ 64(R0), F8
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
 	FMOVQ 80(R0), F8
@@ -453,6 +455,7 @@ TEXT ·foldMaximumFloat32NEON(SB), NOSPLIT, $0-20
 	BLT rest
 
 many:
+	PRFM 2048(R0), PLDL1KEEP
 	FMOVQ 0(R0), F8
 	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
 	FMOVQ 16(R0), F8
@@ -461,6 +464,7 @@ many:
 	WORD $0x4e28f442 // fmax v2.4s, v2.4s, v8.4s
 	FMOVQ 48(R0), F8
 	WORD $0x4e28f463 // fmax v3.4s, v3.4s, v8.4s
+	PRFM 2112(R0), PLDL1KEEP
 	FMOVQ 64(R0), F8
 	WORD $0x4e28f484 // fmax v4.4s, v4.4s, v8.4s
 	FMOVQ 80(R0), F8
@@ -514,6 +518,7 @@ TEXT ·foldMinimumFloat32NEON(SB), NOSPLIT, $0-20
 	BLT rest
 
 many:
+	PRFM 2048(R0), PLDL1KEEP
 	FMOVQ 0(R0), F8
 	WORD $0x4ea8f400 // fmin v0.4s, v0.4s, v8.4s
 	FMOVQ 16(R0), F8
@@ -522,6 +527,7 @@ many:
 	WORD $0x4ea8f442 // fmin v2.4s, v2.4s, v8.4s
 	FMOVQ 48(R0), F8
 	WORD $0x4ea8f463 // fmin v3.4s, v3.4s, v8.4s
+	PRFM 2112(R0), PLDL1KEEP
 	FMOVQ 64(R0), F8
 	WORD $0x4ea8f484 // fmin v4.4s, v4.4s, v8.4s
 	FMOVQ 80(R0), F8
@@ -1773,6 +1779,43 @@ store5:
 stored:
 	RET
 
+// func packFloat32NEON(dst *float32, stripStride int, src *float32, srcRow int, rows int, strips int)
+TEXT ·packFloat32NEON(SB), NOSPLIT, $0-48
+	MOVD dst+0(FP), R0
+	MOVD stripStride+8(FP), R1
+	MOVD src+16(FP), R2
+	MOVD srcRow+24(FP), R3
+	MOVD rows+32(FP), R4
+	MOVD R3, R5
+	ADD R3, R5
+	ADD R3, R5
+	ADD R3, R5
+
+row:
+	MOVD R0, R6
+	MOVD R2, R7
+	MOVD strips+40(FP), R8
+
+strip:
+	PRFM (R7)(R5), PLDL1KEEP
+	FMOVQ 0(R7), F0
+	FMOVQ F0, 0(R6)
+	FMOVQ 16(R7), F1
+	FMOVQ F1, 16(R6)
+	FMOVQ 32(R7), F2
+	FMOVQ F2, 32(R6)
+	FMOVQ 48(R7), F3
+	FMOVQ F3, 48(R6)
+	ADD $64, R7
+	ADD R1, R6
+	SUBS $1, R8
+	BNE strip
+	ADD $64, R0
+	ADD R3, R2
+	SUBS $1, R4
+	BNE row
+	RET
+
 // func dot1Float32NEON(dst *float32, m *float32, stride int, x *float32, vectors int)
 TEXT ·dot1Float32NEON(SB), NOSPLIT, $0-40
 	MOVD m+8(FP), R0
@@ -2426,6 +2469,7 @@ TEXT ·foldAddFloat64NEON(SB), NOSPLIT, $0-24
 	BLT rest
 
 many:
+	PRFM 2048(R0), PLDL1KEEP
 	FMOVQ 0(R0), F8
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	FMOVQ 16(R0), F8
@@ -2434,6 +2478,7 @@ many:
 	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
 	FMOVQ 48(R0), F8
 	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	PRFM 2112(R0), PLDL1KEEP
 	FMOVQ 64(R0), F8
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
 	FMOVQ 80(R0), F8
@@ -2486,6 +2531,7 @@ TEXT ·foldMaximumFloat64NEON(SB), NOSPLIT, $0-24
 	BLT rest
 
 many:
+	PRFM 2048(R0), PLDL1KEEP
 	FMOVQ 0(R0), F8
 	WORD $0x4e68f400 // fmax v0.2d, v0.2d, v8.2d
 	FMOVQ 16(R0), F8
@@ -2494,6 +2540,7 @@ many:
 	WORD $0x4e68f442 // fmax v2.2d, v2.2d, v8.2d
 	FMOVQ 48(R0), F8
 	WORD $0x4e68f463 // fmax v3.2d, v3.2d, v8.2d
+	PRFM 2112(R0), PLDL1KEEP
 	FMOVQ 64(R0), F8
 	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
 	FMOVQ 80(R0), F8
@@ -2546,6 +2593,7 @@ TEXT ·foldMinimumFloat64NEON(SB), NOSPLIT, $0-24
 	BLT rest
 
 many:
+	PRFM 2048(R0), PLDL1KEEP
 	FMOVQ 0(R0), F8
 	WORD $0x4ee8f400 // fmin v0.2d, v0.2d, v8.2d
 	FMOVQ 16(R0), F8
@@ -2554,6 +2602,7 @@ many:
 	WORD $0x4ee8f442 // fmin v2.2d, v2.2d, v8.2d
 	FMOVQ 48(R0), F8
 	WORD $0x4ee8f463 // fmin v3.2d, v3.2d, v8.2d
+	PRFM 2112(R0), PLDL1KEEP
 	FMOVQ 64(R0), F8
 	WORD $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
 	FMOVQ 80(R0), F8
@@ -3804,6 +3853,43 @@ store5:
 stored:
 	RET
 
+// func packFloat64NEON(dst *float64, stripStride int, src *float64, srcRow int, rows int, strips int)
+TEXT ·packFloat64NEON(SB), NOSPLIT, $0-48
+	MOVD dst+0(FP), R0
+	MOVD stripStride+8(FP), R1
+	MOVD src+16(FP), R2
+	MOVD srcRow+24(FP), R3
+	MOVD rows+32(FP), R4
+	MOVD R3, R5
+	ADD R3, R5
+	ADD R3, R5
+	ADD R3, R5
+
+row:
+	MOVD R0, R6
+	MOVD R2, R7
+	MOVD strips+40(FP), R8
+
+strip:
+	PRFM (R7)(R5), PLDL1KEEP
+	FMOVQ 0(R7), F0
+	FMOVQ F0, 0(R6)
+	FMOVQ 16(R7), F1
+	FMOVQ F1, 16(R6)
+	FMOVQ 32(R7), F2
+	FMOVQ F2, 32(R6)
+	FMOVQ 48(R7), F3
+	FMOVQ F3, 48(R6)
+	ADD $64, R7
+	ADD R1, R6
+	SUBS $1, R8
+	BNE strip
+	ADD $64, R0
+	ADD R3, R2
+	SUBS $1, R4
+	BNE row
+	RET
+
 // func dot1Float64NEON(dst *float64, m *float64, stride int, x *float64, vectors int)
 TEXT ·dot1Float64NEON(SB), NOSPLIT, $0-40
 	MOVD m+8(FP), R0
@@ -4136,6 +4222,47 @@ one:
 	BNE one
 
 done:
+	RET
+
+// func packFloat16NEON(dst *float32, stripStride int, src *uint16, srcRow int, rows int, strips int)
+TEXT ·packFloat16NEON(SB), NOSPLIT, $0-48
+	MOVD dst+0(FP), R0
+	MOVD stripStride+8(FP), R1
+	MOVD src+16(FP), R2
+	MOVD srcRow+24(FP), R3
+	MOVD rows+32(FP), R4
+	MOVD R3, R5
+	ADD R3, R5
+	ADD R3, R5
+	ADD R3, R5
+
+row:
+	MOVD R0, R6
+	MOVD R2, R7
+	MOVD strips+40(FP), R8
+
+strip:
+	PRFM (R7)(R5), PLDL1KEEP
+	FMOVD 0(R7), F0
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	FMOVQ F0, 0(R6)
+	FMOVD 8(R7), F1
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	FMOVQ F1, 16(R6)
+	FMOVD 16(R7), F2
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	FMOVQ F2, 32(R6)
+	FMOVD 24(R7), F3
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	FMOVQ F3, 48(R6)
+	ADD $32, R7
+	ADD R1, R6
+	SUBS $1, R8
+	BNE strip
+	ADD $64, R0
+	ADD R3, R2
+	SUBS $1, R4
+	BNE row
 	RET
 
 // func dot1Float16NEON(dst *float32, m *uint16, stride int, x *float32, vectors int)
@@ -4528,6 +4655,47 @@ one:
 	BNE one
 
 done:
+	RET
+
+// func packBFloat16NEON(dst *float32, stripStride int, src *uint16, srcRow int, rows int, strips int)
+TEXT ·packBFloat16NEON(SB), NOSPLIT, $0-48
+	MOVD dst+0(FP), R0
+	MOVD stripStride+8(FP), R1
+	MOVD src+16(FP), R2
+	MOVD srcRow+24(FP), R3
+	MOVD rows+32(FP), R4
+	MOVD R3, R5
+	ADD R3, R5
+	ADD R3, R5
+	ADD R3, R5
+
+row:
+	MOVD R0, R6
+	MOVD R2, R7
+	MOVD strips+40(FP), R8
+
+strip:
+	PRFM (R7)(R5), PLDL1KEEP
+	FMOVD 0(R7), F0
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	FMOVQ F0, 0(R6)
+	FMOVD 8(R7), F1
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	FMOVQ F1, 16(R6)
+	FMOVD 16(R7), F2
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	FMOVQ F2, 32(R6)
+	FMOVD 24(R7), F3
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	FMOVQ F3, 48(R6)
+	ADD $32, R7
+	ADD R1, R6
+	SUBS $1, R8
+	BNE strip
+	ADD $64, R0
+	ADD R3, R2
+	SUBS $1, R4
+	BNE row
 	RET
 
 // func dot1BFloat16NEON(dst *float32, m *uint16, stride int, x *float32, vectors int)

@@ -1,5 +1,7 @@
 package simd
 
+import "cmp"
+
 // TileRows is the most rows in a call of Tile.
 const TileRows = 6
 
@@ -32,6 +34,34 @@ func (o *Ops[T]) Tile(c, a, b *Matrix[T], rows, cols, depth int, add bool) {
 	size := sizeOf[T]()
 	o.tile[cols/o.lanes-1](&c.Data[c.Offset], c.RowStride*size, &a.Data[a.Offset], a.RowStride*size, a.ColStride*size,
 		&b.Data[b.Offset], b.RowStride*size, rows, depth, add)
+}
+
+// Pack cuts the first strips·TileCols columns of src, whose ColStride is 1, into
+// dense strips that are one tile wide. They start stripStride apart in dst.
+func (o *Ops[T]) Pack(dst []T, stripStride int, src Matrix[T], rows, strips int) {
+	o.packStrips(dst, stripStride, &src, rows, strips, o.TileCols(), func(to, from []T) { copy(to, from) })
+}
+
+// Pack is [Ops.Pack] from narrow floats, for the float32 tiles of the same set.
+func (f *Narrow) Pack(dst []float32, stripStride int, src Matrix[uint16], rows, strips int) {
+	f.packStrips(dst, stripStride, &src, rows, strips, cmp.Or(f.tileCols, plainTileCols), f.Widen)
+}
+
+func (k *rowKernels[T, S]) packStrips(dst []T, stripStride int, src *Matrix[S], rows, strips, cols int, convert func([]T, []S)) {
+	if rows < 1 || strips < 1 {
+		return
+	}
+	if k.pack != nil {
+		src.checkRows(rows, strips*cols)
+		(&Matrix[T]{Data: dst, RowStride: stripStride, ColStride: 1}).check(strips, rows*cols)
+		k.pack(&dst[0], stripStride*sizeOf[T](), &src.Data[src.Offset], src.RowStride*sizeOf[S](), rows, strips)
+		return
+	}
+	for i := range rows {
+		for strip, row := 0, src.row(i, strips*cols); strip < strips; strip++ {
+			convert(dst[strip*stripStride+i*cols:][:cols], row[strip*cols:][:cols])
+		}
+	}
 }
 
 func tileGo[T Number](c, a, b *Matrix[T], rows, cols, depth int, add bool) {

@@ -5,6 +5,11 @@ import "github.com/puregpu/puregpu/internal/parallel"
 // Copy copies src to dst, which has its shape, casting as dtype.Convert does
 // apart from the payloads of NaNs.
 func Copy(dst, src *View) {
+	if dst.Type == src.Type && dst.IsContiguous() && src.IsContiguous() {
+		size, n := dst.Type.Size(), dst.Count()
+		parallel.Copy(dst.Data[dst.Offset*size:][:n*size], src.Data[src.Offset*size:][:n*size])
+		return
+	}
 	var t tiling
 	t.init(dst, src)
 	if count, grain := t.cut(grainElements); count <= grain {

@@ -196,15 +196,36 @@ func (p *product[T]) partStart(part int) int {
 func (p *product[T]) run(start, end int) {
 	space := workspaces.get()
 	defer workspaces.put(space)
-	for index := start; index < end && p.ctx.Err() == nil; index++ {
-		switch work := p.task(index); p.method {
-		case byTiles:
-			p.multiplyTiles(&work, space[:])
-		case byDots, byScaledRows:
-			p.multiplyRows(&work, space[:])
-		case byLoops:
-			multiplyLoops[T](&work)
+	last := p.cBatch.Rank - 1
+	wholeProducts := last >= 0 && p.blockRows >= p.m && p.blockCols >= p.n && p.parts == 1
+	for index := start; index < end; {
+		// Finding a task can cost more than a small product, so step along the batch.
+		work, stop := p.task(index), index+1
+		if wholeProducts {
+			stop = min(roundUp(stop, p.cBatch.Dims[last]), end)
 		}
+		for ; index < stop; index++ {
+			if p.ctx.Err() != nil {
+				return
+			}
+			p.multiply(&work, space[:])
+			if wholeProducts {
+				work.c.offset += p.cBatch.Strides[last]
+				work.a.offset += p.aBatch.Strides[last]
+				work.b.offset += p.bBatch.Strides[last]
+			}
+		}
+	}
+}
+
+func (p *product[T]) multiply(w *block, space []byte) {
+	switch p.method {
+	case byTiles:
+		p.multiplyTiles(w, space)
+	case byDots, byScaledRows:
+		p.multiplyRows(w, space)
+	case byLoops:
+		multiplyLoops[T](w)
 	}
 }
 

@@ -11,7 +11,9 @@ const (
 	slabDepth    = 256
 	slabRowBytes = 1024
 	slabBytes    = slabDepth * slabRowBytes
-	panelBytes   = simd.TileRows * slabDepth * 8
+	// A panel is the rows of a that are converted or gathered together.
+	panelRows  = 8 * simd.TileRows
+	panelBytes = panelRows * slabDepth * 8
 	// maxBlockRows is enough to make packing cheap, and its sums fit the workspace.
 	maxBlockRows = 172 * simd.TileRows
 	// nearBytes is the extent of a slab that is as quick to read unpacked.
@@ -28,14 +30,10 @@ func (p *product[T]) planTiles() {
 	if size := p.m * p.n; size <= 4*blockElements {
 		p.splitDepth(batches, min(p.k/slabDepth/2, size*p.k/grainProducts))
 	}
-	wanted := 0
 	for count, grain := p.tasks(); grain == 1; count, grain = p.tasks() {
-		if wanted == 0 {
-			wanted = 4*parallel.Workers() - 3
-		}
 		// Narrower blocks read a again, and shorter ones pack b again, which costs more.
 		switch narrow := p.blockCols <= tileCols; {
-		case count >= wanted || narrow && p.blockRows <= simd.TileRows:
+		case count > 4*(parallel.Workers()-1) || narrow && p.blockRows <= simd.TileRows:
 			return
 		case narrow || p.blockRows > 2*p.blockCols:
 			p.blockRows = roundUp(ceilDiv(p.blockRows, 2), simd.TileRows)
@@ -56,25 +54,19 @@ func (p *product[T]) multiplyTiles(w *block, space []byte) {
 	if !inPlace {
 		sums = dense(spare, p.typ, width)
 	}
-	tileCols, step := p.ops.TileCols(), evenShare(w.k, slabDepth, 16)
+	step := evenShare(w.k, slabDepth, 16)
 	for first := 0; first < w.k; first += step {
 		depth := min(step, w.k-first)
-		b, tileStride := p.pack(slab, w.b.from(first, 0), depth, w.n)
-		for row := 0; row < w.m; row += simd.TileRows {
+		b := p.pack(slab, w.b.from(first, 0), depth, w.n)
+		for row := 0; row < w.m; row += panelRows {
 			if p.ctx.Err() != nil {
 				return
 			}
-			rows, source := min(simd.TileRows, w.m-row), w.a.from(row, first)
-			a := typed[T](source)
-			if source.typ != p.typ || abs(source.colStride)*depth*sizeOf[T]() > nearBytes {
-				a = typed[T](dense(panel, p.typ, depth))
-				copyMatrix(dense(panel, p.typ, depth), source, rows, depth)
+			rows, a := min(panelRows, w.m-row), w.a.from(row, first)
+			if a.typ != p.typ || abs(a.colStride)*depth*sizeOf[T]() > nearBytes {
+				a = p.gather(panel, a, rows, depth)
 			}
-			c, b := typed[T](sums.from(row, 0)), b
-			for col := 0; col < width; col += tileCols {
-				p.ops.Tile(&c, &a, &b, rows, min(tileCols, width-col), depth, first > 0)
-				c.Offset, b.Offset = c.Offset+tileCols, b.Offset+tileStride
-			}
+			p.multiplyPanel(typed[T](sums.from(row, 0)), typed[T](a), &b, rows, width, depth, first > 0)
 			// These rows are final and still cached: the place for any work on the result.
 			if first+depth == w.k && !inPlace {
 				copyMatrix(w.c.from(row, 0), sums.from(row, 0), rows, w.n)
@@ -83,20 +75,54 @@ func (p *product[T]) multiplyTiles(w *block, space []byte) {
 	}
 }
 
-// pack lays a slab out as dense strips, each one tile wide and padded to whole
-// vectors. It returns the first strip, and the distance from each to the next.
-func (p *product[T]) pack(space []byte, b matrix, depth, cols int) (first simd.Matrix[T], tileStride int) {
+func (p *product[T]) multiplyPanel(c, a simd.Matrix[T], b *strips[T], rows, cols, depth int, add bool) {
+	for tileCols := p.ops.TileCols(); rows > 0; rows -= simd.TileRows {
+		tile, strip := c, b.first
+		for col := 0; col < cols; col += tileCols {
+			p.ops.Tile(&tile, &a, &strip, min(simd.TileRows, rows), min(tileCols, cols-col), depth, add)
+			tile.Offset, strip.Offset = tile.Offset+tileCols, strip.Offset+b.stride
+		}
+		c.Offset, a.Offset = c.Offset+simd.TileRows*c.RowStride, a.Offset+simd.TileRows*a.RowStride
+	}
+}
+
+// gather copies a panel of a to space, as T. A tile takes either order, so it keeps a's.
+func (p *product[T]) gather(space []byte, a matrix, rows, depth int) matrix {
+	if a.isColumnMajor() {
+		return p.gather(space, a.transposed(), depth, rows).transposed()
+	}
+	panel := dense(space, p.typ, depth)
+	copyMatrix(panel, a, rows, depth)
+	return panel
+}
+
+// strips is a slab of b, cut into pieces that are one tile wide.
+type strips[T simd.Number] struct {
+	first  simd.Matrix[T]
+	stride int
+}
+
+// pack makes each strip dense, and pads the last to whole vectors.
+func (p *product[T]) pack(space []byte, b matrix, depth, cols int) strips[T] {
 	tileCols, padding := p.ops.TileCols(), -cols&(p.ops.Lanes()-1)
 	if b.hasRowsOf(p.typ) && padding == 0 && abs(b.rowStride)*depth*sizeOf[T]() <= nearBytes {
-		return typed[T](b), tileCols
+		return strips[T]{typed[T](b), tileCols}
 	}
-	strips, tileStride := dense(space, p.typ, min(tileCols, cols+padding)), depth*tileCols
+	first, stride, whole := dense(space, p.typ, min(tileCols, cols+padding)), depth*tileCols, cols/tileCols
 	if padding > 0 {
 		// The padding's products are dropped, but stale values could be subnormal, and slow.
-		clear(strips.shifted(cols/tileCols*tileStride).bytes(0, depth*strips.rowStride))
+		clear(first.shifted(whole*stride).bytes(0, depth*first.rowStride))
 	}
-	for col := 0; col < cols; col += tileCols {
-		copyMatrix(strips.shifted(col*depth), b.from(0, col), depth, min(tileCols, cols-col))
+	switch narrow := narrowOps(b.typ); {
+	case b.colStride != 1:
+		whole = 0
+	case narrow != nil:
+		narrow.Pack(elements[float32](space), stride, typed[uint16](b), depth, whole)
+	default:
+		p.ops.Pack(elements[T](space), stride, typed[T](b), depth, whole)
 	}
-	return typed[T](strips), tileStride
+	for col := whole * tileCols; col < cols; col += tileCols {
+		copyMatrix(first.shifted(col*depth), b.from(0, col), depth, min(tileCols, cols-col))
+	}
+	return strips[T]{typed[T](first), stride}
 }

@@ -51,6 +51,10 @@ func (g *generator) binary(op operation, t format) string {
 	return name
 }
 
+// readAhead is how far in front of its loads a routine asks for memory, in bytes.
+// A processor's own prefetcher starts afresh on each page.
+const readAhead = 2048
+
 // fold keeps several totals, to hide the latency of each step.
 func (g *generator) fold(op operation, t format) string {
 	const totals, loaded = 8, 8
@@ -66,6 +70,9 @@ func (g *generator) fold(op operation, t format) string {
 	}
 	g.unrolled(count, totals, func(steps int) {
 		for v := range vector(steps) {
+			if offset := int(v) * g.vectorBytes; steps > 1 && offset%lineBytes == 0 {
+				g.prefetch(at(src, offset+readAhead))
+			}
 			g.load(loaded, at(src, int(v)*g.vectorBytes), t)
 			g.apply(op, v, v, loaded)
 		}

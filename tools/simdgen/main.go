@@ -70,6 +70,7 @@ func (g *generator) routines() {
 	}
 	for _, t := range []format{f16, bf16} {
 		g.assign(t, "lanes", g.lanes(f32))
+		g.assign(t, "tileCols", g.tileVectors*g.lanes(f32))
 		g.assign(t, "widen", g.convert("widen"+t.name, f32, t))
 		g.assign(t, "round", g.convert("round"+t.name, t, f32))
 		g.rowKernels(f32, t)

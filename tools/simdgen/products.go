@@ -84,10 +84,42 @@ func (g *generator) tile(t format, width int) string {
 }
 
 func (g *generator) rowKernels(t, stored format) {
+	g.assign(stored, "pack", g.pack(t, stored))
 	g.assign(stored, "dot", g.dots(t, stored, 1))
 	g.assign(stored, "dotGroup", g.dots(t, stored, rowGroup))
 	g.assign(stored, "addRow", g.addRows(t, stored, 1))
 	g.assign(stored, "addRowGroup", g.addRows(t, stored, rowGroup))
+}
+
+// pack deals each row of src out to strips that are one tile wide. Its rows lie
+// too far apart for the processor to see the next ones coming.
+func (g *generator) pack(t, stored format) string {
+	const rowsAhead = 4
+	name := g.function("pack"+stored.name, t,
+		fmt.Sprintf("(dst *T, stripStride int, src *%s, srcRow, rows, strips int)", stored.goType))
+	defer g.end()
+	dst, stripStride, src, srcRow, rows := g.param("dst"), g.param("stripStride"), g.param("src"), g.param("srcRow"), g.param("rows")
+	ahead, storedBytes := g.clone(srcRow), g.lanes(t)*stored.bytes
+	for range rowsAhead - 1 {
+		g.advance(ahead, srcRow)
+	}
+	g.label("row")
+	to, from, strips := g.clone(dst), g.clone(src), g.param("strips")
+	g.label("strip")
+	for v := range g.tileVectors {
+		if v*storedBytes%lineBytes == 0 {
+			g.prefetch(address{base: from, index: ahead, offset: v * storedBytes})
+		}
+		g.load(vector(v), at(from, v*storedBytes), stored)
+		g.store(at(to, v*g.vectorBytes), vector(v), t)
+	}
+	g.advanceBy(from, g.tileVectors*storedBytes)
+	g.advance(to, stripStride)
+	g.repeat(strips, "strip")
+	g.advanceBy(dst, g.tileVectors*g.vectorBytes)
+	g.advance(src, srcRow)
+	g.repeat(rows, "row")
+	return name
 }
 
 // rowKernel starts a matrix-by-vector function, and points at each of its rows.
