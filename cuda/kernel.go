@@ -41,7 +41,7 @@ func (d *device) Load(p *driver.Program) (driver.Kernel, error) {
 	if err := k.loadModule(ptx); err != nil {
 		return nil, fmt.Errorf("loading %s: %w", p.Name, err)
 	}
-	if err := k.prepareFunction(); err != nil {
+	if err := k.prepareFunction(driver.EntryPoint); err != nil {
 		return nil, fmt.Errorf("loading %s: %w", p.Name, errors.Join(err, k.Close()))
 	}
 	return k, nil
@@ -87,8 +87,8 @@ func (k *kernel) loadModule(ptx []byte) error {
 	return err
 }
 
-func (k *kernel) prepareFunction() error {
-	entry := []byte(driver.EntryPoint + "\x00")
+func (k *kernel) prepareFunction(name string) error {
+	entry := []byte(name + "\x00")
 	err := k.context.call(cuModuleGetFunction, uintptr(unsafe.Pointer(&k.function)), k.module, uintptr(unsafe.Pointer(&entry[0])))
 	if err != nil || k.dynamicShared == 0 {
 		return err
