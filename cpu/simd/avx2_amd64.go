@@ -88,19 +88,19 @@ func binaryMaximumFloat32AVX2(dst, a, b *float32, lines int, aIsScalar, bIsScala
 func binaryMinimumFloat32AVX2(dst, a, b *float32, lines int, aIsScalar, bIsScalar, bypassCache bool)
 
 //go:noescape
-func foldAddFloat32AVX2(src *float32, vectors int) (result float32)
+func foldAddFloat32AVX2(m *float32, stride, vectors, extra int) (result float32)
 
 //go:noescape
-func foldMaximumFloat32AVX2(src *float32, vectors int) (result float32)
+func foldMaximumFloat32AVX2(m *float32, stride, vectors, extra int) (result float32)
 
 //go:noescape
-func foldMinimumFloat32AVX2(src *float32, vectors int) (result float32)
+func foldMinimumFloat32AVX2(m *float32, stride, vectors, extra int) (result float32)
 
 //go:noescape
-func tile6x8Float32AVX2(c *float32, cRow int, a *float32, aRow, aCol int, b *float32, bRow, rows, depth int, add bool)
+func tile6x8Float32AVX2(c *float32, cRow int, a *float32, aRow, aCol int, b *float32, bRow, rows, depth, upcoming int, add bool)
 
 //go:noescape
-func tile6x16Float32AVX2(c *float32, cRow int, a *float32, aRow, aCol int, b *float32, bRow, rows, depth int, add bool)
+func tile6x16Float32AVX2(c *float32, cRow int, a *float32, aRow, aCol int, b *float32, bRow, rows, depth, upcoming int, add bool)
 
 //go:noescape
 func packFloat32AVX2(dst *float32, stripStride int, src *float32, srcRow, rows, strips int)
@@ -136,19 +136,19 @@ func binaryMaximumFloat64AVX2(dst, a, b *float64, lines int, aIsScalar, bIsScala
 func binaryMinimumFloat64AVX2(dst, a, b *float64, lines int, aIsScalar, bIsScalar, bypassCache bool)
 
 //go:noescape
-func foldAddFloat64AVX2(src *float64, vectors int) (result float64)
+func foldAddFloat64AVX2(m *float64, stride, vectors, extra int) (result float64)
 
 //go:noescape
-func foldMaximumFloat64AVX2(src *float64, vectors int) (result float64)
+func foldMaximumFloat64AVX2(m *float64, stride, vectors, extra int) (result float64)
 
 //go:noescape
-func foldMinimumFloat64AVX2(src *float64, vectors int) (result float64)
+func foldMinimumFloat64AVX2(m *float64, stride, vectors, extra int) (result float64)
 
 //go:noescape
-func tile6x4Float64AVX2(c *float64, cRow int, a *float64, aRow, aCol int, b *float64, bRow, rows, depth int, add bool)
+func tile6x4Float64AVX2(c *float64, cRow int, a *float64, aRow, aCol int, b *float64, bRow, rows, depth, upcoming int, add bool)
 
 //go:noescape
-func tile6x8Float64AVX2(c *float64, cRow int, a *float64, aRow, aCol int, b *float64, bRow, rows, depth int, add bool)
+func tile6x8Float64AVX2(c *float64, cRow int, a *float64, aRow, aCol int, b *float64, bRow, rows, depth, upcoming int, add bool)
 
 //go:noescape
 func packFloat64AVX2(dst *float64, stripStride int, src *float64, srcRow, rows, strips int)

@@ -92,25 +92,25 @@ func binaryMaximumFloat32AVX512(dst, a, b *float32, lines int, aIsScalar, bIsSca
 func binaryMinimumFloat32AVX512(dst, a, b *float32, lines int, aIsScalar, bIsScalar, bypassCache bool)
 
 //go:noescape
-func foldAddFloat32AVX512(src *float32, vectors int) (result float32)
+func foldAddFloat32AVX512(m *float32, stride, vectors, extra int) (result float32)
 
 //go:noescape
-func foldMaximumFloat32AVX512(src *float32, vectors int) (result float32)
+func foldMaximumFloat32AVX512(m *float32, stride, vectors, extra int) (result float32)
 
 //go:noescape
-func foldMinimumFloat32AVX512(src *float32, vectors int) (result float32)
+func foldMinimumFloat32AVX512(m *float32, stride, vectors, extra int) (result float32)
 
 //go:noescape
-func tile6x16Float32AVX512(c *float32, cRow int, a *float32, aRow, aCol int, b *float32, bRow, rows, depth int, add bool)
+func tile6x16Float32AVX512(c *float32, cRow int, a *float32, aRow, aCol int, b *float32, bRow, rows, depth, upcoming int, add bool)
 
 //go:noescape
-func tile6x32Float32AVX512(c *float32, cRow int, a *float32, aRow, aCol int, b *float32, bRow, rows, depth int, add bool)
+func tile6x32Float32AVX512(c *float32, cRow int, a *float32, aRow, aCol int, b *float32, bRow, rows, depth, upcoming int, add bool)
 
 //go:noescape
-func tile6x48Float32AVX512(c *float32, cRow int, a *float32, aRow, aCol int, b *float32, bRow, rows, depth int, add bool)
+func tile6x48Float32AVX512(c *float32, cRow int, a *float32, aRow, aCol int, b *float32, bRow, rows, depth, upcoming int, add bool)
 
 //go:noescape
-func tile6x64Float32AVX512(c *float32, cRow int, a *float32, aRow, aCol int, b *float32, bRow, rows, depth int, add bool)
+func tile6x64Float32AVX512(c *float32, cRow int, a *float32, aRow, aCol int, b *float32, bRow, rows, depth, upcoming int, add bool)
 
 //go:noescape
 func packFloat32AVX512(dst *float32, stripStride int, src *float32, srcRow, rows, strips int)
@@ -146,25 +146,25 @@ func binaryMaximumFloat64AVX512(dst, a, b *float64, lines int, aIsScalar, bIsSca
 func binaryMinimumFloat64AVX512(dst, a, b *float64, lines int, aIsScalar, bIsScalar, bypassCache bool)
 
 //go:noescape
-func foldAddFloat64AVX512(src *float64, vectors int) (result float64)
+func foldAddFloat64AVX512(m *float64, stride, vectors, extra int) (result float64)
 
 //go:noescape
-func foldMaximumFloat64AVX512(src *float64, vectors int) (result float64)
+func foldMaximumFloat64AVX512(m *float64, stride, vectors, extra int) (result float64)
 
 //go:noescape
-func foldMinimumFloat64AVX512(src *float64, vectors int) (result float64)
+func foldMinimumFloat64AVX512(m *float64, stride, vectors, extra int) (result float64)
 
 //go:noescape
-func tile6x8Float64AVX512(c *float64, cRow int, a *float64, aRow, aCol int, b *float64, bRow, rows, depth int, add bool)
+func tile6x8Float64AVX512(c *float64, cRow int, a *float64, aRow, aCol int, b *float64, bRow, rows, depth, upcoming int, add bool)
 
 //go:noescape
-func tile6x16Float64AVX512(c *float64, cRow int, a *float64, aRow, aCol int, b *float64, bRow, rows, depth int, add bool)
+func tile6x16Float64AVX512(c *float64, cRow int, a *float64, aRow, aCol int, b *float64, bRow, rows, depth, upcoming int, add bool)
 
 //go:noescape
-func tile6x24Float64AVX512(c *float64, cRow int, a *float64, aRow, aCol int, b *float64, bRow, rows, depth int, add bool)
+func tile6x24Float64AVX512(c *float64, cRow int, a *float64, aRow, aCol int, b *float64, bRow, rows, depth, upcoming int, add bool)
 
 //go:noescape
-func tile6x32Float64AVX512(c *float64, cRow int, a *float64, aRow, aCol int, b *float64, bRow, rows, depth int, add bool)
+func tile6x32Float64AVX512(c *float64, cRow int, a *float64, aRow, aCol int, b *float64, bRow, rows, depth, upcoming int, add bool)
 
 //go:noescape
 func packFloat64AVX512(dst *float64, stripStride int, src *float64, srcRow, rows, strips int)

@@ -73,14 +73,31 @@ func binaryGo[T Number](op arith.Binary, dst, a, b []T) {
 	}
 }
 
-// Fold combines one or more values by Add, Maximum or Minimum, in an order that
-// depends on the set and their number alone.
+// foldRun is the most vectors in a run that are combined one after another.
+const foldRun = 128
+
+// Fold combines one or more values by Add, Maximum or Minimum. It works pairwise
+// over short blocks, in an order that depends on the set and their number alone.
 func (o *Ops[T]) Fold(op arith.Binary, src []T) T {
-	if kernel := o.fold[op]; kernel != nil && len(src) >= o.lanes {
-		n := len(src) &^ (o.lanes - 1)
-		return foldGo(op, kernel(&src[0], n/o.lanes), src[n:])
+	if o.fold[op] != nil && len(src) >= o.lanes {
+		// One core reads memory faster at several places than at one.
+		vectors := len(src) / o.lanes
+		run := vectors / rowGroup
+		return foldGo(op, o.foldRuns(op, src, run*o.lanes, run, vectors%rowGroup), src[vectors*o.lanes:])
+	}
+	if half := len(src) / 2; half > 2*foldRun {
+		return foldGo(op, o.Fold(op, src[:half]), []T{o.Fold(op, src[half:])})
 	}
 	return foldGo(op, src[0], src[1:])
+}
+
+func (o *Ops[T]) foldRuns(op arith.Binary, src []T, stride, vectors, extra int) T {
+	if vectors <= foldRun {
+		return o.fold[op](&src[0], stride*sizeOf[T](), vectors, extra)
+	}
+	half := vectors / 2
+	first := o.foldRuns(op, src, stride, half, 0)
+	return foldGo(op, first, []T{o.foldRuns(op, src[half*o.lanes:], stride, vectors-half, extra)})
 }
 
 func foldGo[T Number](op arith.Binary, result T, src []T) T {

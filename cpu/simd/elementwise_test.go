@@ -56,6 +56,8 @@ func testFold[T float](t *testing.T, ops *Ops[T]) {
 			src, _ := guarded(random, n, smallInteger[T])
 			check(op, src)
 		}
+		long, _ := guarded(random, (9*foldRun+3)*ops.Lanes()+1, smallInteger[T])
+		check(op, long)
 		// One odd value must decide the result from every position.
 		for _, pair := range [][2]float64{{1, math.NaN()}, {-3, 5}, {5, -3}, {1, math.Inf(-1)}, {negativeZero, 0}, {0, negativeZero}} {
 			src, _ := guarded(random, 10*ops.Lanes()+3, func(*rand.Rand) T { return T(pair[0]) })

@@ -31,7 +31,7 @@ func testTile[T float](t *testing.T, ops *Ops[T]) {
 						*want.at(i, j) = sum
 					}
 				}
-				ops.Tile(&c, &a, &b, rows, cols, depth, add)
+				ops.Tile(&c, &a, &b, rows, cols, depth, 1<<40, add)
 				checkSame(t, c.Data, want.Data, rows, cols, depth, add)
 			}
 		}

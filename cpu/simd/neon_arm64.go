@@ -92,25 +92,25 @@ func binaryMaximumFloat32NEON(dst, a, b *float32, lines int, aIsScalar, bIsScala
 func binaryMinimumFloat32NEON(dst, a, b *float32, lines int, aIsScalar, bIsScalar, bypassCache bool)
 
 //go:noescape
-func foldAddFloat32NEON(src *float32, vectors int) (result float32)
+func foldAddFloat32NEON(m *float32, stride, vectors, extra int) (result float32)
 
 //go:noescape
-func foldMaximumFloat32NEON(src *float32, vectors int) (result float32)
+func foldMaximumFloat32NEON(m *float32, stride, vectors, extra int) (result float32)
 
 //go:noescape
-func foldMinimumFloat32NEON(src *float32, vectors int) (result float32)
+func foldMinimumFloat32NEON(m *float32, stride, vectors, extra int) (result float32)
 
 //go:noescape
-func tile6x4Float32NEON(c *float32, cRow int, a *float32, aRow, aCol int, b *float32, bRow, rows, depth int, add bool)
+func tile6x4Float32NEON(c *float32, cRow int, a *float32, aRow, aCol int, b *float32, bRow, rows, depth, upcoming int, add bool)
 
 //go:noescape
-func tile6x8Float32NEON(c *float32, cRow int, a *float32, aRow, aCol int, b *float32, bRow, rows, depth int, add bool)
+func tile6x8Float32NEON(c *float32, cRow int, a *float32, aRow, aCol int, b *float32, bRow, rows, depth, upcoming int, add bool)
 
 //go:noescape
-func tile6x12Float32NEON(c *float32, cRow int, a *float32, aRow, aCol int, b *float32, bRow, rows, depth int, add bool)
+func tile6x12Float32NEON(c *float32, cRow int, a *float32, aRow, aCol int, b *float32, bRow, rows, depth, upcoming int, add bool)
 
 //go:noescape
-func tile6x16Float32NEON(c *float32, cRow int, a *float32, aRow, aCol int, b *float32, bRow, rows, depth int, add bool)
+func tile6x16Float32NEON(c *float32, cRow int, a *float32, aRow, aCol int, b *float32, bRow, rows, depth, upcoming int, add bool)
 
 //go:noescape
 func packFloat32NEON(dst *float32, stripStride int, src *float32, srcRow, rows, strips int)
@@ -146,25 +146,25 @@ func binaryMaximumFloat64NEON(dst, a, b *float64, lines int, aIsScalar, bIsScala
 func binaryMinimumFloat64NEON(dst, a, b *float64, lines int, aIsScalar, bIsScalar, bypassCache bool)
 
 //go:noescape
-func foldAddFloat64NEON(src *float64, vectors int) (result float64)
+func foldAddFloat64NEON(m *float64, stride, vectors, extra int) (result float64)
 
 //go:noescape
-func foldMaximumFloat64NEON(src *float64, vectors int) (result float64)
+func foldMaximumFloat64NEON(m *float64, stride, vectors, extra int) (result float64)
 
 //go:noescape
-func foldMinimumFloat64NEON(src *float64, vectors int) (result float64)
+func foldMinimumFloat64NEON(m *float64, stride, vectors, extra int) (result float64)
 
 //go:noescape
-func tile6x2Float64NEON(c *float64, cRow int, a *float64, aRow, aCol int, b *float64, bRow, rows, depth int, add bool)
+func tile6x2Float64NEON(c *float64, cRow int, a *float64, aRow, aCol int, b *float64, bRow, rows, depth, upcoming int, add bool)
 
 //go:noescape
-func tile6x4Float64NEON(c *float64, cRow int, a *float64, aRow, aCol int, b *float64, bRow, rows, depth int, add bool)
+func tile6x4Float64NEON(c *float64, cRow int, a *float64, aRow, aCol int, b *float64, bRow, rows, depth, upcoming int, add bool)
 
 //go:noescape
-func tile6x6Float64NEON(c *float64, cRow int, a *float64, aRow, aCol int, b *float64, bRow, rows, depth int, add bool)
+func tile6x6Float64NEON(c *float64, cRow int, a *float64, aRow, aCol int, b *float64, bRow, rows, depth, upcoming int, add bool)
 
 //go:noescape
-func tile6x8Float64NEON(c *float64, cRow int, a *float64, aRow, aCol int, b *float64, bRow, rows, depth int, add bool)
+func tile6x8Float64NEON(c *float64, cRow int, a *float64, aRow, aCol int, b *float64, bRow, rows, depth, upcoming int, add bool)
 
 //go:noescape
 func packFloat64NEON(dst *float64, stripStride int, src *float64, srcRow, rows, strips int)

@@ -376,10 +376,16 @@ cached:
 	BNE cached
 	RET
 
-// func foldAddFloat32NEON(src *float32, vectors int) (result float32)
-TEXT ·foldAddFloat32NEON(SB), NOSPLIT, $0-20
-	MOVD src+0(FP), R0
-	MOVD vectors+8(FP), R1
+// func foldAddFloat32NEON(m *float32, stride int, vectors int, extra int) (result float32)
+TEXT ·foldAddFloat32NEON(SB), NOSPLIT, $0-36
+	MOVD m+0(FP), R0
+	MOVD stride+8(FP), R1
+	MOVD R0, R2
+	ADD R1, R2
+	MOVD R2, R3
+	ADD R1, R3
+	MOVD R3, R4
+	ADD R1, R4
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -388,45 +394,68 @@ TEXT ·foldAddFloat32NEON(SB), NOSPLIT, $0-20
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	CMP $8, R1
+	MOVD vectors+16(FP), R5
+	CMP $2, R5
 	BLT rest
 
 many:
-	PRFM 2048(R0), PLDL1KEEP
 	FMOVQ 0(R0), F8
 	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
 	FMOVQ 16(R0), F8
-	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
-	FMOVQ 32(R0), F8
-	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
-	FMOVQ 48(R0), F8
-	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
-	PRFM 2112(R0), PLDL1KEEP
-	FMOVQ 64(R0), F8
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	FMOVQ 80(R0), F8
+	ADD $32, R0
+	FMOVQ 0(R2), F8
+	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	FMOVQ 16(R2), F8
 	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
-	FMOVQ 96(R0), F8
+	ADD $32, R2
+	FMOVQ 0(R3), F8
+	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	FMOVQ 16(R3), F8
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
-	FMOVQ 112(R0), F8
+	ADD $32, R3
+	FMOVQ 0(R4), F8
+	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	FMOVQ 16(R4), F8
 	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
-	ADD $128, R0
-	SUB $8, R1
-	CMP $8, R1
+	ADD $32, R4
+	SUB $2, R5
+	CMP $2, R5
 	BGE many
 
 rest:
-	CMP $1, R1
+	CMP $1, R5
 	BLT done
 
 one:
 	FMOVQ 0(R0), F8
 	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
 	ADD $16, R0
-	SUBS $1, R1
+	FMOVQ 0(R2), F8
+	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	ADD $16, R2
+	FMOVQ 0(R3), F8
+	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	ADD $16, R3
+	FMOVQ 0(R4), F8
+	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	ADD $16, R4
+	SUBS $1, R5
 	BNE one
 
 done:
+	MOVD extra+24(FP), R6
+	CMP $1, R6
+	BLT combine
+
+tail:
+	FMOVQ 0(R4), F8
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	ADD $16, R4
+	SUBS $1, R6
+	BNE tail
+
+combine:
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
@@ -436,13 +465,19 @@ done:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
-	FMOVS F0, result+16(FP)
+	FMOVS F0, result+32(FP)
 	RET
 
-// func foldMaximumFloat32NEON(src *float32, vectors int) (result float32)
-TEXT ·foldMaximumFloat32NEON(SB), NOSPLIT, $0-20
-	MOVD src+0(FP), R0
-	MOVD vectors+8(FP), R1
+// func foldMaximumFloat32NEON(m *float32, stride int, vectors int, extra int) (result float32)
+TEXT ·foldMaximumFloat32NEON(SB), NOSPLIT, $0-36
+	MOVD m+0(FP), R0
+	MOVD stride+8(FP), R1
+	MOVD R0, R2
+	ADD R1, R2
+	MOVD R2, R3
+	ADD R1, R3
+	MOVD R3, R4
+	ADD R1, R4
 	FMOVQ 0(R0), F0
 	FMOVQ 0(R0), F1
 	FMOVQ 0(R0), F2
@@ -451,45 +486,68 @@ TEXT ·foldMaximumFloat32NEON(SB), NOSPLIT, $0-20
 	FMOVQ 0(R0), F5
 	FMOVQ 0(R0), F6
 	FMOVQ 0(R0), F7
-	CMP $8, R1
+	MOVD vectors+16(FP), R5
+	CMP $2, R5
 	BLT rest
 
 many:
-	PRFM 2048(R0), PLDL1KEEP
 	FMOVQ 0(R0), F8
 	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
 	FMOVQ 16(R0), F8
-	WORD $0x4e28f421 // fmax v1.4s, v1.4s, v8.4s
-	FMOVQ 32(R0), F8
-	WORD $0x4e28f442 // fmax v2.4s, v2.4s, v8.4s
-	FMOVQ 48(R0), F8
-	WORD $0x4e28f463 // fmax v3.4s, v3.4s, v8.4s
-	PRFM 2112(R0), PLDL1KEEP
-	FMOVQ 64(R0), F8
 	WORD $0x4e28f484 // fmax v4.4s, v4.4s, v8.4s
-	FMOVQ 80(R0), F8
+	ADD $32, R0
+	FMOVQ 0(R2), F8
+	WORD $0x4e28f421 // fmax v1.4s, v1.4s, v8.4s
+	FMOVQ 16(R2), F8
 	WORD $0x4e28f4a5 // fmax v5.4s, v5.4s, v8.4s
-	FMOVQ 96(R0), F8
+	ADD $32, R2
+	FMOVQ 0(R3), F8
+	WORD $0x4e28f442 // fmax v2.4s, v2.4s, v8.4s
+	FMOVQ 16(R3), F8
 	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
-	FMOVQ 112(R0), F8
+	ADD $32, R3
+	FMOVQ 0(R4), F8
+	WORD $0x4e28f463 // fmax v3.4s, v3.4s, v8.4s
+	FMOVQ 16(R4), F8
 	WORD $0x4e28f4e7 // fmax v7.4s, v7.4s, v8.4s
-	ADD $128, R0
-	SUB $8, R1
-	CMP $8, R1
+	ADD $32, R4
+	SUB $2, R5
+	CMP $2, R5
 	BGE many
 
 rest:
-	CMP $1, R1
+	CMP $1, R5
 	BLT done
 
 one:
 	FMOVQ 0(R0), F8
 	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
 	ADD $16, R0
-	SUBS $1, R1
+	FMOVQ 0(R2), F8
+	WORD $0x4e28f421 // fmax v1.4s, v1.4s, v8.4s
+	ADD $16, R2
+	FMOVQ 0(R3), F8
+	WORD $0x4e28f442 // fmax v2.4s, v2.4s, v8.4s
+	ADD $16, R3
+	FMOVQ 0(R4), F8
+	WORD $0x4e28f463 // fmax v3.4s, v3.4s, v8.4s
+	ADD $16, R4
+	SUBS $1, R5
 	BNE one
 
 done:
+	MOVD extra+24(FP), R6
+	CMP $1, R6
+	BLT combine
+
+tail:
+	FMOVQ 0(R4), F8
+	WORD $0x4e28f4e7 // fmax v7.4s, v7.4s, v8.4s
+	ADD $16, R4
+	SUBS $1, R6
+	BNE tail
+
+combine:
 	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
 	WORD $0x4e25f421 // fmax v1.4s, v1.4s, v5.4s
 	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
@@ -499,13 +557,19 @@ done:
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
 	WORD $0x6e20f400 // fmaxp v0.4s, v0.4s, v0.4s
 	WORD $0x6e20f400 // fmaxp v0.4s, v0.4s, v0.4s
-	FMOVS F0, result+16(FP)
+	FMOVS F0, result+32(FP)
 	RET
 
-// func foldMinimumFloat32NEON(src *float32, vectors int) (result float32)
-TEXT ·foldMinimumFloat32NEON(SB), NOSPLIT, $0-20
-	MOVD src+0(FP), R0
-	MOVD vectors+8(FP), R1
+// func foldMinimumFloat32NEON(m *float32, stride int, vectors int, extra int) (result float32)
+TEXT ·foldMinimumFloat32NEON(SB), NOSPLIT, $0-36
+	MOVD m+0(FP), R0
+	MOVD stride+8(FP), R1
+	MOVD R0, R2
+	ADD R1, R2
+	MOVD R2, R3
+	ADD R1, R3
+	MOVD R3, R4
+	ADD R1, R4
 	FMOVQ 0(R0), F0
 	FMOVQ 0(R0), F1
 	FMOVQ 0(R0), F2
@@ -514,45 +578,68 @@ TEXT ·foldMinimumFloat32NEON(SB), NOSPLIT, $0-20
 	FMOVQ 0(R0), F5
 	FMOVQ 0(R0), F6
 	FMOVQ 0(R0), F7
-	CMP $8, R1
+	MOVD vectors+16(FP), R5
+	CMP $2, R5
 	BLT rest
 
 many:
-	PRFM 2048(R0), PLDL1KEEP
 	FMOVQ 0(R0), F8
 	WORD $0x4ea8f400 // fmin v0.4s, v0.4s, v8.4s
 	FMOVQ 16(R0), F8
-	WORD $0x4ea8f421 // fmin v1.4s, v1.4s, v8.4s
-	FMOVQ 32(R0), F8
-	WORD $0x4ea8f442 // fmin v2.4s, v2.4s, v8.4s
-	FMOVQ 48(R0), F8
-	WORD $0x4ea8f463 // fmin v3.4s, v3.4s, v8.4s
-	PRFM 2112(R0), PLDL1KEEP
-	FMOVQ 64(R0), F8
 	WORD $0x4ea8f484 // fmin v4.4s, v4.4s, v8.4s
-	FMOVQ 80(R0), F8
+	ADD $32, R0
+	FMOVQ 0(R2), F8
+	WORD $0x4ea8f421 // fmin v1.4s, v1.4s, v8.4s
+	FMOVQ 16(R2), F8
 	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
-	FMOVQ 96(R0), F8
+	ADD $32, R2
+	FMOVQ 0(R3), F8
+	WORD $0x4ea8f442 // fmin v2.4s, v2.4s, v8.4s
+	FMOVQ 16(R3), F8
 	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
-	FMOVQ 112(R0), F8
+	ADD $32, R3
+	FMOVQ 0(R4), F8
+	WORD $0x4ea8f463 // fmin v3.4s, v3.4s, v8.4s
+	FMOVQ 16(R4), F8
 	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
-	ADD $128, R0
-	SUB $8, R1
-	CMP $8, R1
+	ADD $32, R4
+	SUB $2, R5
+	CMP $2, R5
 	BGE many
 
 rest:
-	CMP $1, R1
+	CMP $1, R5
 	BLT done
 
 one:
 	FMOVQ 0(R0), F8
 	WORD $0x4ea8f400 // fmin v0.4s, v0.4s, v8.4s
 	ADD $16, R0
-	SUBS $1, R1
+	FMOVQ 0(R2), F8
+	WORD $0x4ea8f421 // fmin v1.4s, v1.4s, v8.4s
+	ADD $16, R2
+	FMOVQ 0(R3), F8
+	WORD $0x4ea8f442 // fmin v2.4s, v2.4s, v8.4s
+	ADD $16, R3
+	FMOVQ 0(R4), F8
+	WORD $0x4ea8f463 // fmin v3.4s, v3.4s, v8.4s
+	ADD $16, R4
+	SUBS $1, R5
 	BNE one
 
 done:
+	MOVD extra+24(FP), R6
+	CMP $1, R6
+	BLT combine
+
+tail:
+	FMOVQ 0(R4), F8
+	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
+	ADD $16, R4
+	SUBS $1, R6
+	BNE tail
+
+combine:
 	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
 	WORD $0x4ea5f421 // fmin v1.4s, v1.4s, v5.4s
 	WORD $0x4ea6f442 // fmin v2.4s, v2.4s, v6.4s
@@ -562,1219 +649,1279 @@ done:
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
 	WORD $0x6ea0f400 // fminp v0.4s, v0.4s, v0.4s
 	WORD $0x6ea0f400 // fminp v0.4s, v0.4s, v0.4s
-	FMOVS F0, result+16(FP)
+	FMOVS F0, result+32(FP)
 	RET
 
-// func tile6x4Float32NEON(c *float32, cRow int, a *float32, aRow int, aCol int, b *float32, bRow int, rows int, depth int, add bool)
-TEXT ·tile6x4Float32NEON(SB), NOSPLIT, $0-73
+// func tile6x4Float32NEON(c *float32, cRow int, a *float32, aRow int, aCol int, b *float32, bRow int, rows int, depth int, upcoming int, add bool)
+TEXT ·tile6x4Float32NEON(SB), NOSPLIT, $0-81
 	MOVD c+0(FP), R0
 	MOVD cRow+8(FP), R1
+	MOVD aRow+24(FP), R2
+	MOVD upcoming+72(FP), R3
+	MOVD a+16(FP), R4
+	ADD R4, R3
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V0.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V1.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V2.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V3.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V4.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V5.B16
-	MOVD rows+56(FP), R2
-	MOVD aRow+24(FP), R3
-	MOVD $0, R4
-	CMP $2, R2
+	MOVD rows+56(FP), R5
+	MOVD $0, R6
+	CMP $2, R5
 	BLT placed1
-	ADD R3, R4
+	ADD R2, R6
 
 placed1:
-	MOVD R4, R5
-	CMP $3, R2
+	MOVD R6, R7
+	CMP $3, R5
 	BLT placed2
-	ADD R3, R5
+	ADD R2, R7
 
 placed2:
-	MOVD R5, R6
-	CMP $4, R2
+	MOVD R7, R8
+	CMP $4, R5
 	BLT placed3
-	ADD R3, R6
+	ADD R2, R8
 
 placed3:
-	MOVD R6, R7
-	CMP $5, R2
+	MOVD R8, R9
+	CMP $5, R5
 	BLT placed4
-	ADD R3, R7
+	ADD R2, R9
 
 placed4:
-	MOVD R7, R8
-	CMP $6, R2
+	MOVD R9, R10
+	CMP $6, R5
 	BLT placed5
-	ADD R3, R8
+	ADD R2, R10
 
 placed5:
-	MOVD a+16(FP), R9
-	MOVD aCol+32(FP), R10
-	MOVD b+40(FP), R11
-	MOVD bRow+48(FP), R12
-	MOVD depth+64(FP), R13
-	CMP $4, R13
+	MOVD a+16(FP), R11
+	MOVD aCol+32(FP), R12
+	MOVD b+40(FP), R13
+	MOVD bRow+48(FP), R14
+	MOVD depth+64(FP), R15
+	CMP $4, R15
 	BLT rest
 
 many:
-	FMOVQ 0(R11), F6
-	FMOVS 0(R9), F7
+	FMOVQ 0(R13), F6
+	FMOVS 0(R11), F7
 	WORD $0x4f8710c0 // fmla v0.4s, v6.4s, v7.s[0]
-	FMOVS (R9)(R4), F8
+	FMOVS (R11)(R6), F8
 	WORD $0x4f8810c1 // fmla v1.4s, v6.4s, v8.s[0]
-	FMOVS (R9)(R5), F7
+	FMOVS (R11)(R7), F7
 	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
-	FMOVS (R9)(R6), F8
+	FMOVS (R11)(R8), F8
 	WORD $0x4f8810c3 // fmla v3.4s, v6.4s, v8.s[0]
-	FMOVS (R9)(R7), F7
+	FMOVS (R11)(R9), F7
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	FMOVS (R9)(R8), F8
+	FMOVS (R11)(R10), F8
 	WORD $0x4f8810c5 // fmla v5.4s, v6.4s, v8.s[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F6
-	FMOVS 0(R9), F7
+	ADD R14, R13
+	FMOVQ 0(R13), F6
+	FMOVS 0(R11), F7
 	WORD $0x4f8710c0 // fmla v0.4s, v6.4s, v7.s[0]
-	FMOVS (R9)(R4), F8
+	FMOVS (R11)(R6), F8
 	WORD $0x4f8810c1 // fmla v1.4s, v6.4s, v8.s[0]
-	FMOVS (R9)(R5), F7
+	FMOVS (R11)(R7), F7
 	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
-	FMOVS (R9)(R6), F8
+	FMOVS (R11)(R8), F8
 	WORD $0x4f8810c3 // fmla v3.4s, v6.4s, v8.s[0]
-	FMOVS (R9)(R7), F7
+	FMOVS (R11)(R9), F7
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	FMOVS (R9)(R8), F8
+	FMOVS (R11)(R10), F8
 	WORD $0x4f8810c5 // fmla v5.4s, v6.4s, v8.s[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F6
-	FMOVS 0(R9), F7
+	ADD R14, R13
+	FMOVQ 0(R13), F6
+	FMOVS 0(R11), F7
 	WORD $0x4f8710c0 // fmla v0.4s, v6.4s, v7.s[0]
-	FMOVS (R9)(R4), F8
+	FMOVS (R11)(R6), F8
 	WORD $0x4f8810c1 // fmla v1.4s, v6.4s, v8.s[0]
-	FMOVS (R9)(R5), F7
+	FMOVS (R11)(R7), F7
 	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
-	FMOVS (R9)(R6), F8
+	FMOVS (R11)(R8), F8
 	WORD $0x4f8810c3 // fmla v3.4s, v6.4s, v8.s[0]
-	FMOVS (R9)(R7), F7
+	FMOVS (R11)(R9), F7
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	FMOVS (R9)(R8), F8
+	FMOVS (R11)(R10), F8
 	WORD $0x4f8810c5 // fmla v5.4s, v6.4s, v8.s[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F6
-	FMOVS 0(R9), F7
+	ADD R14, R13
+	FMOVQ 0(R13), F6
+	FMOVS 0(R11), F7
 	WORD $0x4f8710c0 // fmla v0.4s, v6.4s, v7.s[0]
-	FMOVS (R9)(R4), F8
+	FMOVS (R11)(R6), F8
 	WORD $0x4f8810c1 // fmla v1.4s, v6.4s, v8.s[0]
-	FMOVS (R9)(R5), F7
+	FMOVS (R11)(R7), F7
 	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
-	FMOVS (R9)(R6), F8
+	FMOVS (R11)(R8), F8
 	WORD $0x4f8810c3 // fmla v3.4s, v6.4s, v8.s[0]
-	FMOVS (R9)(R7), F7
+	FMOVS (R11)(R9), F7
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	FMOVS (R9)(R8), F8
+	FMOVS (R11)(R10), F8
 	WORD $0x4f8810c5 // fmla v5.4s, v6.4s, v8.s[0]
-	ADD R10, R9
 	ADD R12, R11
-	SUB $4, R13
-	CMP $4, R13
+	ADD R14, R13
+	SUB $4, R15
+	CMP $4, R15
 	BGE many
 
 rest:
-	CMP $1, R13
+	CMP $1, R15
 	BLT done
 
 one:
-	FMOVQ 0(R11), F6
-	FMOVS 0(R9), F7
+	FMOVQ 0(R13), F6
+	FMOVS 0(R11), F7
 	WORD $0x4f8710c0 // fmla v0.4s, v6.4s, v7.s[0]
-	FMOVS (R9)(R4), F8
+	FMOVS (R11)(R6), F8
 	WORD $0x4f8810c1 // fmla v1.4s, v6.4s, v8.s[0]
-	FMOVS (R9)(R5), F7
+	FMOVS (R11)(R7), F7
 	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
-	FMOVS (R9)(R6), F8
+	FMOVS (R11)(R8), F8
 	WORD $0x4f8810c3 // fmla v3.4s, v6.4s, v8.s[0]
-	FMOVS (R9)(R7), F7
+	FMOVS (R11)(R9), F7
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	FMOVS (R9)(R8), F8
+	FMOVS (R11)(R10), F8
 	WORD $0x4f8810c5 // fmla v5.4s, v6.4s, v8.s[0]
-	ADD R10, R9
 	ADD R12, R11
-	SUBS $1, R13
+	ADD R14, R13
+	SUBS $1, R15
 	BNE one
 
 done:
-	MOVD c+0(FP), R14
-	MOVD cRow+8(FP), R15
-	MOVBU add+72(FP), R19
-	CMP $1, R19
+	MOVD c+0(FP), R19
+	MOVD cRow+8(FP), R20
+	MOVBU add+80(FP), R21
+	CMP $1, R21
 	BLT store0
-	FMOVQ 0(R14), F6
+	FMOVQ 0(R19), F6
 	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
 
 store0:
-	FMOVQ F0, 0(R14)
-	CMP $2, R2
+	FMOVQ F0, 0(R19)
+	CMP $2, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store1
-	FMOVQ 0(R14), F6
+	FMOVQ 0(R19), F6
 	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
 
 store1:
-	FMOVQ F1, 0(R14)
-	CMP $3, R2
+	FMOVQ F1, 0(R19)
+	CMP $3, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store2
-	FMOVQ 0(R14), F6
+	FMOVQ 0(R19), F6
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 
 store2:
-	FMOVQ F2, 0(R14)
-	CMP $4, R2
+	FMOVQ F2, 0(R19)
+	CMP $4, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store3
-	FMOVQ 0(R14), F6
+	FMOVQ 0(R19), F6
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
 
 store3:
-	FMOVQ F3, 0(R14)
-	CMP $5, R2
+	FMOVQ F3, 0(R19)
+	CMP $5, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store4
-	FMOVQ 0(R14), F6
+	FMOVQ 0(R19), F6
 	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
 
 store4:
-	FMOVQ F4, 0(R14)
-	CMP $6, R2
+	FMOVQ F4, 0(R19)
+	CMP $6, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store5
-	FMOVQ 0(R14), F6
+	FMOVQ 0(R19), F6
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 
 store5:
-	FMOVQ F5, 0(R14)
+	FMOVQ F5, 0(R19)
 
 stored:
 	RET
 
-// func tile6x8Float32NEON(c *float32, cRow int, a *float32, aRow int, aCol int, b *float32, bRow int, rows int, depth int, add bool)
-TEXT ·tile6x8Float32NEON(SB), NOSPLIT, $0-73
+// func tile6x8Float32NEON(c *float32, cRow int, a *float32, aRow int, aCol int, b *float32, bRow int, rows int, depth int, upcoming int, add bool)
+TEXT ·tile6x8Float32NEON(SB), NOSPLIT, $0-81
 	MOVD c+0(FP), R0
 	MOVD cRow+8(FP), R1
+	MOVD aRow+24(FP), R2
+	MOVD upcoming+72(FP), R3
+	MOVD a+16(FP), R4
+	ADD R4, R3
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	MOVD rows+56(FP), R2
-	MOVD aRow+24(FP), R3
-	MOVD $0, R4
-	CMP $2, R2
+	MOVD rows+56(FP), R5
+	MOVD $0, R6
+	CMP $2, R5
 	BLT placed1
-	ADD R3, R4
+	ADD R2, R6
 
 placed1:
-	MOVD R4, R5
-	CMP $3, R2
+	MOVD R6, R7
+	CMP $3, R5
 	BLT placed2
-	ADD R3, R5
+	ADD R2, R7
 
 placed2:
-	MOVD R5, R6
-	CMP $4, R2
+	MOVD R7, R8
+	CMP $4, R5
 	BLT placed3
-	ADD R3, R6
+	ADD R2, R8
 
 placed3:
-	MOVD R6, R7
-	CMP $5, R2
+	MOVD R8, R9
+	CMP $5, R5
 	BLT placed4
-	ADD R3, R7
+	ADD R2, R9
 
 placed4:
-	MOVD R7, R8
-	CMP $6, R2
+	MOVD R9, R10
+	CMP $6, R5
 	BLT placed5
-	ADD R3, R8
+	ADD R2, R10
 
 placed5:
-	MOVD a+16(FP), R9
-	MOVD aCol+32(FP), R10
-	MOVD b+40(FP), R11
-	MOVD bRow+48(FP), R12
-	MOVD depth+64(FP), R13
-	CMP $4, R13
+	MOVD a+16(FP), R11
+	MOVD aCol+32(FP), R12
+	MOVD b+40(FP), R13
+	MOVD bRow+48(FP), R14
+	MOVD depth+64(FP), R15
+	CMP $4, R15
 	BLT rest
 
 many:
-	FMOVQ 0(R11), F12
-	FMOVQ 16(R11), F13
-	FMOVS 0(R9), F14
+	FMOVQ 0(R13), F12
+	FMOVQ 16(R13), F13
+	FMOVS 0(R11), F14
 	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
-	FMOVS (R9)(R4), F15
+	FMOVS (R11)(R6), F15
 	WORD $0x4f8f1182 // fmla v2.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a3 // fmla v3.4s, v13.4s, v15.s[0]
-	FMOVS (R9)(R5), F14
+	FMOVS (R11)(R7), F14
 	WORD $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
-	FMOVS (R9)(R6), F15
+	FMOVS (R11)(R8), F15
 	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a7 // fmla v7.4s, v13.4s, v15.s[0]
-	FMOVS (R9)(R7), F14
+	FMOVS (R11)(R9), F14
 	WORD $0x4f8e1188 // fmla v8.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
-	FMOVS (R9)(R8), F15
+	FMOVS (R11)(R10), F15
 	WORD $0x4f8f118a // fmla v10.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11ab // fmla v11.4s, v13.4s, v15.s[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F12
-	FMOVQ 16(R11), F13
-	FMOVS 0(R9), F14
+	ADD R14, R13
+	FMOVQ 0(R13), F12
+	FMOVQ 16(R13), F13
+	FMOVS 0(R11), F14
 	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
-	FMOVS (R9)(R4), F15
+	FMOVS (R11)(R6), F15
 	WORD $0x4f8f1182 // fmla v2.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a3 // fmla v3.4s, v13.4s, v15.s[0]
-	FMOVS (R9)(R5), F14
+	FMOVS (R11)(R7), F14
 	WORD $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
-	FMOVS (R9)(R6), F15
+	FMOVS (R11)(R8), F15
 	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a7 // fmla v7.4s, v13.4s, v15.s[0]
-	FMOVS (R9)(R7), F14
+	FMOVS (R11)(R9), F14
 	WORD $0x4f8e1188 // fmla v8.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
-	FMOVS (R9)(R8), F15
+	FMOVS (R11)(R10), F15
 	WORD $0x4f8f118a // fmla v10.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11ab // fmla v11.4s, v13.4s, v15.s[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F12
-	FMOVQ 16(R11), F13
-	FMOVS 0(R9), F14
+	ADD R14, R13
+	FMOVQ 0(R13), F12
+	FMOVQ 16(R13), F13
+	FMOVS 0(R11), F14
 	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
-	FMOVS (R9)(R4), F15
+	FMOVS (R11)(R6), F15
 	WORD $0x4f8f1182 // fmla v2.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a3 // fmla v3.4s, v13.4s, v15.s[0]
-	FMOVS (R9)(R5), F14
+	FMOVS (R11)(R7), F14
 	WORD $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
-	FMOVS (R9)(R6), F15
+	FMOVS (R11)(R8), F15
 	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a7 // fmla v7.4s, v13.4s, v15.s[0]
-	FMOVS (R9)(R7), F14
+	FMOVS (R11)(R9), F14
 	WORD $0x4f8e1188 // fmla v8.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
-	FMOVS (R9)(R8), F15
+	FMOVS (R11)(R10), F15
 	WORD $0x4f8f118a // fmla v10.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11ab // fmla v11.4s, v13.4s, v15.s[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F12
-	FMOVQ 16(R11), F13
-	FMOVS 0(R9), F14
+	ADD R14, R13
+	FMOVQ 0(R13), F12
+	FMOVQ 16(R13), F13
+	FMOVS 0(R11), F14
 	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
-	FMOVS (R9)(R4), F15
+	FMOVS (R11)(R6), F15
 	WORD $0x4f8f1182 // fmla v2.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a3 // fmla v3.4s, v13.4s, v15.s[0]
-	FMOVS (R9)(R5), F14
+	FMOVS (R11)(R7), F14
 	WORD $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
-	FMOVS (R9)(R6), F15
+	FMOVS (R11)(R8), F15
 	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a7 // fmla v7.4s, v13.4s, v15.s[0]
-	FMOVS (R9)(R7), F14
+	FMOVS (R11)(R9), F14
 	WORD $0x4f8e1188 // fmla v8.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
-	FMOVS (R9)(R8), F15
+	FMOVS (R11)(R10), F15
 	WORD $0x4f8f118a // fmla v10.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11ab // fmla v11.4s, v13.4s, v15.s[0]
-	ADD R10, R9
 	ADD R12, R11
-	SUB $4, R13
-	CMP $4, R13
+	ADD R14, R13
+	SUB $4, R15
+	CMP $4, R15
 	BGE many
 
 rest:
-	CMP $1, R13
+	CMP $1, R15
 	BLT done
 
 one:
-	FMOVQ 0(R11), F12
-	FMOVQ 16(R11), F13
-	FMOVS 0(R9), F14
+	FMOVQ 0(R13), F12
+	FMOVQ 16(R13), F13
+	FMOVS 0(R11), F14
 	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
-	FMOVS (R9)(R4), F15
+	FMOVS (R11)(R6), F15
 	WORD $0x4f8f1182 // fmla v2.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a3 // fmla v3.4s, v13.4s, v15.s[0]
-	FMOVS (R9)(R5), F14
+	FMOVS (R11)(R7), F14
 	WORD $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
-	FMOVS (R9)(R6), F15
+	FMOVS (R11)(R8), F15
 	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a7 // fmla v7.4s, v13.4s, v15.s[0]
-	FMOVS (R9)(R7), F14
+	FMOVS (R11)(R9), F14
 	WORD $0x4f8e1188 // fmla v8.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
-	FMOVS (R9)(R8), F15
+	FMOVS (R11)(R10), F15
 	WORD $0x4f8f118a // fmla v10.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11ab // fmla v11.4s, v13.4s, v15.s[0]
-	ADD R10, R9
 	ADD R12, R11
-	SUBS $1, R13
+	ADD R14, R13
+	SUBS $1, R15
 	BNE one
 
 done:
-	MOVD c+0(FP), R14
-	MOVD cRow+8(FP), R15
-	MOVBU add+72(FP), R19
-	CMP $1, R19
+	MOVD c+0(FP), R19
+	MOVD cRow+8(FP), R20
+	MOVBU add+80(FP), R21
+	CMP $1, R21
 	BLT store0
-	FMOVQ 0(R14), F12
+	FMOVQ 0(R19), F12
 	WORD $0x4e2cd400 // fadd v0.4s, v0.4s, v12.4s
-	FMOVQ 16(R14), F12
+	FMOVQ 16(R19), F12
 	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
 
 store0:
-	FMOVQ F0, 0(R14)
-	FMOVQ F1, 16(R14)
-	CMP $2, R2
+	FMOVQ F0, 0(R19)
+	FMOVQ F1, 16(R19)
+	CMP $2, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store1
-	FMOVQ 0(R14), F12
+	FMOVQ 0(R19), F12
 	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	FMOVQ 16(R14), F12
+	FMOVQ 16(R19), F12
 	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
 
 store1:
-	FMOVQ F2, 0(R14)
-	FMOVQ F3, 16(R14)
-	CMP $3, R2
+	FMOVQ F2, 0(R19)
+	FMOVQ F3, 16(R19)
+	CMP $3, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store2
-	FMOVQ 0(R14), F12
+	FMOVQ 0(R19), F12
 	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
-	FMOVQ 16(R14), F12
+	FMOVQ 16(R19), F12
 	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
 
 store2:
-	FMOVQ F4, 0(R14)
-	FMOVQ F5, 16(R14)
-	CMP $4, R2
+	FMOVQ F4, 0(R19)
+	FMOVQ F5, 16(R19)
+	CMP $4, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store3
-	FMOVQ 0(R14), F12
+	FMOVQ 0(R19), F12
 	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
-	FMOVQ 16(R14), F12
+	FMOVQ 16(R19), F12
 	WORD $0x4e2cd4e7 // fadd v7.4s, v7.4s, v12.4s
 
 store3:
-	FMOVQ F6, 0(R14)
-	FMOVQ F7, 16(R14)
-	CMP $5, R2
+	FMOVQ F6, 0(R19)
+	FMOVQ F7, 16(R19)
+	CMP $5, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store4
-	FMOVQ 0(R14), F12
+	FMOVQ 0(R19), F12
 	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
-	FMOVQ 16(R14), F12
+	FMOVQ 16(R19), F12
 	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
 
 store4:
-	FMOVQ F8, 0(R14)
-	FMOVQ F9, 16(R14)
-	CMP $6, R2
+	FMOVQ F8, 0(R19)
+	FMOVQ F9, 16(R19)
+	CMP $6, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store5
-	FMOVQ 0(R14), F12
+	FMOVQ 0(R19), F12
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	FMOVQ 16(R14), F12
+	FMOVQ 16(R19), F12
 	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
 
 store5:
-	FMOVQ F10, 0(R14)
-	FMOVQ F11, 16(R14)
+	FMOVQ F10, 0(R19)
+	FMOVQ F11, 16(R19)
 
 stored:
 	RET
 
-// func tile6x12Float32NEON(c *float32, cRow int, a *float32, aRow int, aCol int, b *float32, bRow int, rows int, depth int, add bool)
-TEXT ·tile6x12Float32NEON(SB), NOSPLIT, $0-73
+// func tile6x12Float32NEON(c *float32, cRow int, a *float32, aRow int, aCol int, b *float32, bRow int, rows int, depth int, upcoming int, add bool)
+TEXT ·tile6x12Float32NEON(SB), NOSPLIT, $0-81
 	MOVD c+0(FP), R0
 	MOVD cRow+8(FP), R1
+	MOVD aRow+24(FP), R2
+	MOVD upcoming+72(FP), R3
+	MOVD a+16(FP), R4
+	ADD R4, R3
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V15.B16
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
-	MOVD rows+56(FP), R2
-	MOVD aRow+24(FP), R3
-	MOVD $0, R4
-	CMP $2, R2
+	MOVD rows+56(FP), R5
+	MOVD $0, R6
+	CMP $2, R5
 	BLT placed1
-	ADD R3, R4
+	ADD R2, R6
 
 placed1:
-	MOVD R4, R5
-	CMP $3, R2
+	MOVD R6, R7
+	CMP $3, R5
 	BLT placed2
-	ADD R3, R5
+	ADD R2, R7
 
 placed2:
-	MOVD R5, R6
-	CMP $4, R2
+	MOVD R7, R8
+	CMP $4, R5
 	BLT placed3
-	ADD R3, R6
+	ADD R2, R8
 
 placed3:
-	MOVD R6, R7
-	CMP $5, R2
+	MOVD R8, R9
+	CMP $5, R5
 	BLT placed4
-	ADD R3, R7
+	ADD R2, R9
 
 placed4:
-	MOVD R7, R8
-	CMP $6, R2
+	MOVD R9, R10
+	CMP $6, R5
 	BLT placed5
-	ADD R3, R8
+	ADD R2, R10
 
 placed5:
-	MOVD a+16(FP), R9
-	MOVD aCol+32(FP), R10
-	MOVD b+40(FP), R11
-	MOVD bRow+48(FP), R12
-	MOVD depth+64(FP), R13
-	CMP $4, R13
+	MOVD a+16(FP), R11
+	MOVD aCol+32(FP), R12
+	MOVD b+40(FP), R13
+	MOVD bRow+48(FP), R14
+	MOVD depth+64(FP), R15
+	CMP $4, R15
 	BLT rest
 
 many:
-	FMOVQ 0(R11), F18
-	FMOVQ 16(R11), F19
-	FMOVQ 32(R11), F20
-	FMOVS 0(R9), F21
+	FMOVQ 0(R13), F18
+	FMOVQ 16(R13), F19
+	FMOVQ 32(R13), F20
+	FMOVS 0(R11), F21
 	WORD $0x4f951240 // fmla v0.4s, v18.4s, v21.s[0]
 	WORD $0x4f951261 // fmla v1.4s, v19.4s, v21.s[0]
 	WORD $0x4f951282 // fmla v2.4s, v20.4s, v21.s[0]
-	FMOVS (R9)(R4), F22
+	FMOVS (R11)(R6), F22
 	WORD $0x4f961243 // fmla v3.4s, v18.4s, v22.s[0]
 	WORD $0x4f961264 // fmla v4.4s, v19.4s, v22.s[0]
 	WORD $0x4f961285 // fmla v5.4s, v20.4s, v22.s[0]
-	FMOVS (R9)(R5), F21
+	FMOVS (R11)(R7), F21
 	WORD $0x4f951246 // fmla v6.4s, v18.4s, v21.s[0]
 	WORD $0x4f951267 // fmla v7.4s, v19.4s, v21.s[0]
 	WORD $0x4f951288 // fmla v8.4s, v20.4s, v21.s[0]
-	FMOVS (R9)(R6), F22
+	FMOVS (R11)(R8), F22
 	WORD $0x4f961249 // fmla v9.4s, v18.4s, v22.s[0]
 	WORD $0x4f96126a // fmla v10.4s, v19.4s, v22.s[0]
 	WORD $0x4f96128b // fmla v11.4s, v20.4s, v22.s[0]
-	FMOVS (R9)(R7), F21
+	FMOVS (R11)(R9), F21
 	WORD $0x4f95124c // fmla v12.4s, v18.4s, v21.s[0]
 	WORD $0x4f95126d // fmla v13.4s, v19.4s, v21.s[0]
 	WORD $0x4f95128e // fmla v14.4s, v20.4s, v21.s[0]
-	FMOVS (R9)(R8), F22
+	FMOVS (R11)(R10), F22
 	WORD $0x4f96124f // fmla v15.4s, v18.4s, v22.s[0]
 	WORD $0x4f961270 // fmla v16.4s, v19.4s, v22.s[0]
 	WORD $0x4f961291 // fmla v17.4s, v20.4s, v22.s[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F18
-	FMOVQ 16(R11), F19
-	FMOVQ 32(R11), F20
-	FMOVS 0(R9), F21
+	ADD R14, R13
+	FMOVQ 0(R13), F18
+	FMOVQ 16(R13), F19
+	FMOVQ 32(R13), F20
+	FMOVS 0(R11), F21
 	WORD $0x4f951240 // fmla v0.4s, v18.4s, v21.s[0]
 	WORD $0x4f951261 // fmla v1.4s, v19.4s, v21.s[0]
 	WORD $0x4f951282 // fmla v2.4s, v20.4s, v21.s[0]
-	FMOVS (R9)(R4), F22
+	FMOVS (R11)(R6), F22
 	WORD $0x4f961243 // fmla v3.4s, v18.4s, v22.s[0]
 	WORD $0x4f961264 // fmla v4.4s, v19.4s, v22.s[0]
 	WORD $0x4f961285 // fmla v5.4s, v20.4s, v22.s[0]
-	FMOVS (R9)(R5), F21
+	FMOVS (R11)(R7), F21
 	WORD $0x4f951246 // fmla v6.4s, v18.4s, v21.s[0]
 	WORD $0x4f951267 // fmla v7.4s, v19.4s, v21.s[0]
 	WORD $0x4f951288 // fmla v8.4s, v20.4s, v21.s[0]
-	FMOVS (R9)(R6), F22
+	FMOVS (R11)(R8), F22
 	WORD $0x4f961249 // fmla v9.4s, v18.4s, v22.s[0]
 	WORD $0x4f96126a // fmla v10.4s, v19.4s, v22.s[0]
 	WORD $0x4f96128b // fmla v11.4s, v20.4s, v22.s[0]
-	FMOVS (R9)(R7), F21
+	FMOVS (R11)(R9), F21
 	WORD $0x4f95124c // fmla v12.4s, v18.4s, v21.s[0]
 	WORD $0x4f95126d // fmla v13.4s, v19.4s, v21.s[0]
 	WORD $0x4f95128e // fmla v14.4s, v20.4s, v21.s[0]
-	FMOVS (R9)(R8), F22
+	FMOVS (R11)(R10), F22
 	WORD $0x4f96124f // fmla v15.4s, v18.4s, v22.s[0]
 	WORD $0x4f961270 // fmla v16.4s, v19.4s, v22.s[0]
 	WORD $0x4f961291 // fmla v17.4s, v20.4s, v22.s[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F18
-	FMOVQ 16(R11), F19
-	FMOVQ 32(R11), F20
-	FMOVS 0(R9), F21
+	ADD R14, R13
+	FMOVQ 0(R13), F18
+	FMOVQ 16(R13), F19
+	FMOVQ 32(R13), F20
+	FMOVS 0(R11), F21
 	WORD $0x4f951240 // fmla v0.4s, v18.4s, v21.s[0]
 	WORD $0x4f951261 // fmla v1.4s, v19.4s, v21.s[0]
 	WORD $0x4f951282 // fmla v2.4s, v20.4s, v21.s[0]
-	FMOVS (R9)(R4), F22
+	FMOVS (R11)(R6), F22
 	WORD $0x4f961243 // fmla v3.4s, v18.4s, v22.s[0]
 	WORD $0x4f961264 // fmla v4.4s, v19.4s, v22.s[0]
 	WORD $0x4f961285 // fmla v5.4s, v20.4s, v22.s[0]
-	FMOVS (R9)(R5), F21
+	FMOVS (R11)(R7), F21
 	WORD $0x4f951246 // fmla v6.4s, v18.4s, v21.s[0]
 	WORD $0x4f951267 // fmla v7.4s, v19.4s, v21.s[0]
 	WORD $0x4f951288 // fmla v8.4s, v20.4s, v21.s[0]
-	FMOVS (R9)(R6), F22
+	FMOVS (R11)(R8), F22
 	WORD $0x4f961249 // fmla v9.4s, v18.4s, v22.s[0]
 	WORD $0x4f96126a // fmla v10.4s, v19.4s, v22.s[0]
 	WORD $0x4f96128b // fmla v11.4s, v20.4s, v22.s[0]
-	FMOVS (R9)(R7), F21
+	FMOVS (R11)(R9), F21
 	WORD $0x4f95124c // fmla v12.4s, v18.4s, v21.s[0]
 	WORD $0x4f95126d // fmla v13.4s, v19.4s, v21.s[0]
 	WORD $0x4f95128e // fmla v14.4s, v20.4s, v21.s[0]
-	FMOVS (R9)(R8), F22
+	FMOVS (R11)(R10), F22
 	WORD $0x4f96124f // fmla v15.4s, v18.4s, v22.s[0]
 	WORD $0x4f961270 // fmla v16.4s, v19.4s, v22.s[0]
 	WORD $0x4f961291 // fmla v17.4s, v20.4s, v22.s[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F18
-	FMOVQ 16(R11), F19
-	FMOVQ 32(R11), F20
-	FMOVS 0(R9), F21
+	ADD R14, R13
+	FMOVQ 0(R13), F18
+	FMOVQ 16(R13), F19
+	FMOVQ 32(R13), F20
+	FMOVS 0(R11), F21
 	WORD $0x4f951240 // fmla v0.4s, v18.4s, v21.s[0]
 	WORD $0x4f951261 // fmla v1.4s, v19.4s, v21.s[0]
 	WORD $0x4f951282 // fmla v2.4s, v20.4s, v21.s[0]
-	FMOVS (R9)(R4), F22
+	FMOVS (R11)(R6), F22
 	WORD $0x4f961243 // fmla v3.4s, v18.4s, v22.s[0]
 	WORD $0x4f961264 // fmla v4.4s, v19.4s, v22.s[0]
 	WORD $0x4f961285 // fmla v5.4s, v20.4s, v22.s[0]
-	FMOVS (R9)(R5), F21
+	FMOVS (R11)(R7), F21
 	WORD $0x4f951246 // fmla v6.4s, v18.4s, v21.s[0]
 	WORD $0x4f951267 // fmla v7.4s, v19.4s, v21.s[0]
 	WORD $0x4f951288 // fmla v8.4s, v20.4s, v21.s[0]
-	FMOVS (R9)(R6), F22
+	FMOVS (R11)(R8), F22
 	WORD $0x4f961249 // fmla v9.4s, v18.4s, v22.s[0]
 	WORD $0x4f96126a // fmla v10.4s, v19.4s, v22.s[0]
 	WORD $0x4f96128b // fmla v11.4s, v20.4s, v22.s[0]
-	FMOVS (R9)(R7), F21
+	FMOVS (R11)(R9), F21
 	WORD $0x4f95124c // fmla v12.4s, v18.4s, v21.s[0]
 	WORD $0x4f95126d // fmla v13.4s, v19.4s, v21.s[0]
 	WORD $0x4f95128e // fmla v14.4s, v20.4s, v21.s[0]
-	FMOVS (R9)(R8), F22
+	FMOVS (R11)(R10), F22
 	WORD $0x4f96124f // fmla v15.4s, v18.4s, v22.s[0]
 	WORD $0x4f961270 // fmla v16.4s, v19.4s, v22.s[0]
 	WORD $0x4f961291 // fmla v17.4s, v20.4s, v22.s[0]
-	ADD R10, R9
 	ADD R12, R11
-	SUB $4, R13
-	CMP $4, R13
+	ADD R14, R13
+	SUB $4, R15
+	CMP $4, R15
 	BGE many
 
 rest:
-	CMP $1, R13
+	CMP $1, R15
 	BLT done
 
 one:
-	FMOVQ 0(R11), F18
-	FMOVQ 16(R11), F19
-	FMOVQ 32(R11), F20
-	FMOVS 0(R9), F21
+	FMOVQ 0(R13), F18
+	FMOVQ 16(R13), F19
+	FMOVQ 32(R13), F20
+	FMOVS 0(R11), F21
 	WORD $0x4f951240 // fmla v0.4s, v18.4s, v21.s[0]
 	WORD $0x4f951261 // fmla v1.4s, v19.4s, v21.s[0]
 	WORD $0x4f951282 // fmla v2.4s, v20.4s, v21.s[0]
-	FMOVS (R9)(R4), F22
+	FMOVS (R11)(R6), F22
 	WORD $0x4f961243 // fmla v3.4s, v18.4s, v22.s[0]
 	WORD $0x4f961264 // fmla v4.4s, v19.4s, v22.s[0]
 	WORD $0x4f961285 // fmla v5.4s, v20.4s, v22.s[0]
-	FMOVS (R9)(R5), F21
+	FMOVS (R11)(R7), F21
 	WORD $0x4f951246 // fmla v6.4s, v18.4s, v21.s[0]
 	WORD $0x4f951267 // fmla v7.4s, v19.4s, v21.s[0]
 	WORD $0x4f951288 // fmla v8.4s, v20.4s, v21.s[0]
-	FMOVS (R9)(R6), F22
+	FMOVS (R11)(R8), F22
 	WORD $0x4f961249 // fmla v9.4s, v18.4s, v22.s[0]
 	WORD $0x4f96126a // fmla v10.4s, v19.4s, v22.s[0]
 	WORD $0x4f96128b // fmla v11.4s, v20.4s, v22.s[0]
-	FMOVS (R9)(R7), F21
+	FMOVS (R11)(R9), F21
 	WORD $0x4f95124c // fmla v12.4s, v18.4s, v21.s[0]
 	WORD $0x4f95126d // fmla v13.4s, v19.4s, v21.s[0]
 	WORD $0x4f95128e // fmla v14.4s, v20.4s, v21.s[0]
-	FMOVS (R9)(R8), F22
+	FMOVS (R11)(R10), F22
 	WORD $0x4f96124f // fmla v15.4s, v18.4s, v22.s[0]
 	WORD $0x4f961270 // fmla v16.4s, v19.4s, v22.s[0]
 	WORD $0x4f961291 // fmla v17.4s, v20.4s, v22.s[0]
-	ADD R10, R9
 	ADD R12, R11
-	SUBS $1, R13
+	ADD R14, R13
+	SUBS $1, R15
 	BNE one
 
 done:
-	MOVD c+0(FP), R14
-	MOVD cRow+8(FP), R15
-	MOVBU add+72(FP), R19
-	CMP $1, R19
+	MOVD c+0(FP), R19
+	MOVD cRow+8(FP), R20
+	MOVBU add+80(FP), R21
+	CMP $1, R21
 	BLT store0
-	FMOVQ 0(R14), F18
+	FMOVQ 0(R19), F18
 	WORD $0x4e32d400 // fadd v0.4s, v0.4s, v18.4s
-	FMOVQ 16(R14), F18
+	FMOVQ 16(R19), F18
 	WORD $0x4e32d421 // fadd v1.4s, v1.4s, v18.4s
-	FMOVQ 32(R14), F18
+	FMOVQ 32(R19), F18
 	WORD $0x4e32d442 // fadd v2.4s, v2.4s, v18.4s
 
 store0:
-	FMOVQ F0, 0(R14)
-	FMOVQ F1, 16(R14)
-	FMOVQ F2, 32(R14)
-	CMP $2, R2
+	FMOVQ F0, 0(R19)
+	FMOVQ F1, 16(R19)
+	FMOVQ F2, 32(R19)
+	CMP $2, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store1
-	FMOVQ 0(R14), F18
+	FMOVQ 0(R19), F18
 	WORD $0x4e32d463 // fadd v3.4s, v3.4s, v18.4s
-	FMOVQ 16(R14), F18
+	FMOVQ 16(R19), F18
 	WORD $0x4e32d484 // fadd v4.4s, v4.4s, v18.4s
-	FMOVQ 32(R14), F18
+	FMOVQ 32(R19), F18
 	WORD $0x4e32d4a5 // fadd v5.4s, v5.4s, v18.4s
 
 store1:
-	FMOVQ F3, 0(R14)
-	FMOVQ F4, 16(R14)
-	FMOVQ F5, 32(R14)
-	CMP $3, R2
+	FMOVQ F3, 0(R19)
+	FMOVQ F4, 16(R19)
+	FMOVQ F5, 32(R19)
+	CMP $3, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store2
-	FMOVQ 0(R14), F18
+	FMOVQ 0(R19), F18
 	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
-	FMOVQ 16(R14), F18
+	FMOVQ 16(R19), F18
 	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
-	FMOVQ 32(R14), F18
+	FMOVQ 32(R19), F18
 	WORD $0x4e32d508 // fadd v8.4s, v8.4s, v18.4s
 
 store2:
-	FMOVQ F6, 0(R14)
-	FMOVQ F7, 16(R14)
-	FMOVQ F8, 32(R14)
-	CMP $4, R2
+	FMOVQ F6, 0(R19)
+	FMOVQ F7, 16(R19)
+	FMOVQ F8, 32(R19)
+	CMP $4, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store3
-	FMOVQ 0(R14), F18
+	FMOVQ 0(R19), F18
 	WORD $0x4e32d529 // fadd v9.4s, v9.4s, v18.4s
-	FMOVQ 16(R14), F18
+	FMOVQ 16(R19), F18
 	WORD $0x4e32d54a // fadd v10.4s, v10.4s, v18.4s
-	FMOVQ 32(R14), F18
+	FMOVQ 32(R19), F18
 	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
 
 store3:
-	FMOVQ F9, 0(R14)
-	FMOVQ F10, 16(R14)
-	FMOVQ F11, 32(R14)
-	CMP $5, R2
+	FMOVQ F9, 0(R19)
+	FMOVQ F10, 16(R19)
+	FMOVQ F11, 32(R19)
+	CMP $5, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store4
-	FMOVQ 0(R14), F18
+	FMOVQ 0(R19), F18
 	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
-	FMOVQ 16(R14), F18
+	FMOVQ 16(R19), F18
 	WORD $0x4e32d5ad // fadd v13.4s, v13.4s, v18.4s
-	FMOVQ 32(R14), F18
+	FMOVQ 32(R19), F18
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 
 store4:
-	FMOVQ F12, 0(R14)
-	FMOVQ F13, 16(R14)
-	FMOVQ F14, 32(R14)
-	CMP $6, R2
+	FMOVQ F12, 0(R19)
+	FMOVQ F13, 16(R19)
+	FMOVQ F14, 32(R19)
+	CMP $6, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store5
-	FMOVQ 0(R14), F18
+	FMOVQ 0(R19), F18
 	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
-	FMOVQ 16(R14), F18
+	FMOVQ 16(R19), F18
 	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
-	FMOVQ 32(R14), F18
+	FMOVQ 32(R19), F18
 	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
 
 store5:
-	FMOVQ F15, 0(R14)
-	FMOVQ F16, 16(R14)
-	FMOVQ F17, 32(R14)
+	FMOVQ F15, 0(R19)
+	FMOVQ F16, 16(R19)
+	FMOVQ F17, 32(R19)
 
 stored:
 	RET
 
-// func tile6x16Float32NEON(c *float32, cRow int, a *float32, aRow int, aCol int, b *float32, bRow int, rows int, depth int, add bool)
-TEXT ·tile6x16Float32NEON(SB), NOSPLIT, $0-73
+// func tile6x16Float32NEON(c *float32, cRow int, a *float32, aRow int, aCol int, b *float32, bRow int, rows int, depth int, upcoming int, add bool)
+TEXT ·tile6x16Float32NEON(SB), NOSPLIT, $0-81
 	MOVD c+0(FP), R0
 	MOVD cRow+8(FP), R1
+	MOVD aRow+24(FP), R2
+	MOVD upcoming+72(FP), R3
+	MOVD a+16(FP), R4
+	ADD R4, R3
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $0, V19.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V20.B16
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-	MOVD rows+56(FP), R2
-	MOVD aRow+24(FP), R3
-	MOVD $0, R4
-	CMP $2, R2
+	MOVD rows+56(FP), R5
+	MOVD $0, R6
+	CMP $2, R5
 	BLT placed1
-	ADD R3, R4
+	ADD R2, R6
 
 placed1:
-	MOVD R4, R5
-	CMP $3, R2
+	MOVD R6, R7
+	CMP $3, R5
 	BLT placed2
-	ADD R3, R5
+	ADD R2, R7
 
 placed2:
-	MOVD R5, R6
-	CMP $4, R2
+	MOVD R7, R8
+	CMP $4, R5
 	BLT placed3
-	ADD R3, R6
+	ADD R2, R8
 
 placed3:
-	MOVD R6, R7
-	CMP $5, R2
+	MOVD R8, R9
+	CMP $5, R5
 	BLT placed4
-	ADD R3, R7
+	ADD R2, R9
 
 placed4:
-	MOVD R7, R8
-	CMP $6, R2
+	MOVD R9, R10
+	CMP $6, R5
 	BLT placed5
-	ADD R3, R8
+	ADD R2, R10
 
 placed5:
-	MOVD a+16(FP), R9
-	MOVD aCol+32(FP), R10
-	MOVD b+40(FP), R11
-	MOVD bRow+48(FP), R12
-	MOVD depth+64(FP), R13
-	CMP $4, R13
+	MOVD a+16(FP), R11
+	MOVD aCol+32(FP), R12
+	MOVD b+40(FP), R13
+	MOVD bRow+48(FP), R14
+	MOVD depth+64(FP), R15
+	CMP $4, R15
 	BLT rest
 
 many:
-	FMOVQ 0(R11), F24
-	FMOVQ 16(R11), F25
-	FMOVQ 32(R11), F26
-	FMOVQ 48(R11), F27
-	FMOVS 0(R9), F28
+	FMOVQ 0(R13), F24
+	FMOVQ 16(R13), F25
+	FMOVQ 32(R13), F26
+	FMOVQ 48(R13), F27
+	FMOVS 0(R11), F28
 	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
-	FMOVS (R9)(R4), F29
+	FMOVS (R11)(R6), F29
 	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
 	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
 	WORD $0x4f9d1346 // fmla v6.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d1367 // fmla v7.4s, v27.4s, v29.s[0]
-	FMOVS (R9)(R5), F28
+	FMOVS (R11)(R7), F28
 	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c134a // fmla v10.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c136b // fmla v11.4s, v27.4s, v28.s[0]
-	FMOVS (R9)(R6), F29
+	FMOVS (R11)(R8), F29
 	WORD $0x4f9d130c // fmla v12.4s, v24.4s, v29.s[0]
 	WORD $0x4f9d132d // fmla v13.4s, v25.4s, v29.s[0]
 	WORD $0x4f9d134e // fmla v14.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d136f // fmla v15.4s, v27.4s, v29.s[0]
-	FMOVS (R9)(R7), F28
+	FMOVS (R11)(R9), F28
 	WORD $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1352 // fmla v18.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1373 // fmla v19.4s, v27.4s, v28.s[0]
-	FMOVS (R9)(R8), F29
+	FMOVS (R11)(R10), F29
 	WORD $0x4f9d1314 // fmla v20.4s, v24.4s, v29.s[0]
 	WORD $0x4f9d1335 // fmla v21.4s, v25.4s, v29.s[0]
 	WORD $0x4f9d1356 // fmla v22.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d1377 // fmla v23.4s, v27.4s, v29.s[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F24
-	FMOVQ 16(R11), F25
-	FMOVQ 32(R11), F26
-	FMOVQ 48(R11), F27
-	FMOVS 0(R9), F28
+	ADD R14, R13
+	FMOVQ 0(R13), F24
+	FMOVQ 16(R13), F25
+	FMOVQ 32(R13), F26
+	FMOVQ 48(R13), F27
+	FMOVS 0(R11), F28
 	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
-	FMOVS (R9)(R4), F29
+	FMOVS (R11)(R6), F29
 	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
 	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
 	WORD $0x4f9d1346 // fmla v6.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d1367 // fmla v7.4s, v27.4s, v29.s[0]
-	FMOVS (R9)(R5), F28
+	FMOVS (R11)(R7), F28
 	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c134a // fmla v10.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c136b // fmla v11.4s, v27.4s, v28.s[0]
-	FMOVS (R9)(R6), F29
+	FMOVS (R11)(R8), F29
 	WORD $0x4f9d130c // fmla v12.4s, v24.4s, v29.s[0]
 	WORD $0x4f9d132d // fmla v13.4s, v25.4s, v29.s[0]
 	WORD $0x4f9d134e // fmla v14.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d136f // fmla v15.4s, v27.4s, v29.s[0]
-	FMOVS (R9)(R7), F28
+	FMOVS (R11)(R9), F28
 	WORD $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1352 // fmla v18.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1373 // fmla v19.4s, v27.4s, v28.s[0]
-	FMOVS (R9)(R8), F29
+	FMOVS (R11)(R10), F29
 	WORD $0x4f9d1314 // fmla v20.4s, v24.4s, v29.s[0]
 	WORD $0x4f9d1335 // fmla v21.4s, v25.4s, v29.s[0]
 	WORD $0x4f9d1356 // fmla v22.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d1377 // fmla v23.4s, v27.4s, v29.s[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F24
-	FMOVQ 16(R11), F25
-	FMOVQ 32(R11), F26
-	FMOVQ 48(R11), F27
-	FMOVS 0(R9), F28
+	ADD R14, R13
+	FMOVQ 0(R13), F24
+	FMOVQ 16(R13), F25
+	FMOVQ 32(R13), F26
+	FMOVQ 48(R13), F27
+	FMOVS 0(R11), F28
 	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
-	FMOVS (R9)(R4), F29
+	FMOVS (R11)(R6), F29
 	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
 	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
 	WORD $0x4f9d1346 // fmla v6.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d1367 // fmla v7.4s, v27.4s, v29.s[0]
-	FMOVS (R9)(R5), F28
+	FMOVS (R11)(R7), F28
 	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c134a // fmla v10.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c136b // fmla v11.4s, v27.4s, v28.s[0]
-	FMOVS (R9)(R6), F29
+	FMOVS (R11)(R8), F29
 	WORD $0x4f9d130c // fmla v12.4s, v24.4s, v29.s[0]
 	WORD $0x4f9d132d // fmla v13.4s, v25.4s, v29.s[0]
 	WORD $0x4f9d134e // fmla v14.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d136f // fmla v15.4s, v27.4s, v29.s[0]
-	FMOVS (R9)(R7), F28
+	FMOVS (R11)(R9), F28
 	WORD $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1352 // fmla v18.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1373 // fmla v19.4s, v27.4s, v28.s[0]
-	FMOVS (R9)(R8), F29
+	FMOVS (R11)(R10), F29
 	WORD $0x4f9d1314 // fmla v20.4s, v24.4s, v29.s[0]
 	WORD $0x4f9d1335 // fmla v21.4s, v25.4s, v29.s[0]
 	WORD $0x4f9d1356 // fmla v22.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d1377 // fmla v23.4s, v27.4s, v29.s[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F24
-	FMOVQ 16(R11), F25
-	FMOVQ 32(R11), F26
-	FMOVQ 48(R11), F27
-	FMOVS 0(R9), F28
+	ADD R14, R13
+	FMOVQ 0(R13), F24
+	FMOVQ 16(R13), F25
+	FMOVQ 32(R13), F26
+	FMOVQ 48(R13), F27
+	FMOVS 0(R11), F28
 	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
-	FMOVS (R9)(R4), F29
+	FMOVS (R11)(R6), F29
 	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
 	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
 	WORD $0x4f9d1346 // fmla v6.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d1367 // fmla v7.4s, v27.4s, v29.s[0]
-	FMOVS (R9)(R5), F28
+	FMOVS (R11)(R7), F28
 	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c134a // fmla v10.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c136b // fmla v11.4s, v27.4s, v28.s[0]
-	FMOVS (R9)(R6), F29
+	FMOVS (R11)(R8), F29
 	WORD $0x4f9d130c // fmla v12.4s, v24.4s, v29.s[0]
 	WORD $0x4f9d132d // fmla v13.4s, v25.4s, v29.s[0]
 	WORD $0x4f9d134e // fmla v14.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d136f // fmla v15.4s, v27.4s, v29.s[0]
-	FMOVS (R9)(R7), F28
+	FMOVS (R11)(R9), F28
 	WORD $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1352 // fmla v18.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1373 // fmla v19.4s, v27.4s, v28.s[0]
-	FMOVS (R9)(R8), F29
+	FMOVS (R11)(R10), F29
 	WORD $0x4f9d1314 // fmla v20.4s, v24.4s, v29.s[0]
 	WORD $0x4f9d1335 // fmla v21.4s, v25.4s, v29.s[0]
 	WORD $0x4f9d1356 // fmla v22.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d1377 // fmla v23.4s, v27.4s, v29.s[0]
-	ADD R10, R9
 	ADD R12, R11
-	SUB $4, R13
-	CMP $4, R13
+	ADD R14, R13
+	SUB $4, R15
+	CMP $4, R15
 	BGE many
 
 rest:
-	CMP $1, R13
+	CMP $1, R15
 	BLT done
 
 one:
-	FMOVQ 0(R11), F24
-	FMOVQ 16(R11), F25
-	FMOVQ 32(R11), F26
-	FMOVQ 48(R11), F27
-	FMOVS 0(R9), F28
+	FMOVQ 0(R13), F24
+	FMOVQ 16(R13), F25
+	FMOVQ 32(R13), F26
+	FMOVQ 48(R13), F27
+	FMOVS 0(R11), F28
 	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
-	FMOVS (R9)(R4), F29
+	FMOVS (R11)(R6), F29
 	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
 	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
 	WORD $0x4f9d1346 // fmla v6.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d1367 // fmla v7.4s, v27.4s, v29.s[0]
-	FMOVS (R9)(R5), F28
+	FMOVS (R11)(R7), F28
 	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c134a // fmla v10.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c136b // fmla v11.4s, v27.4s, v28.s[0]
-	FMOVS (R9)(R6), F29
+	FMOVS (R11)(R8), F29
 	WORD $0x4f9d130c // fmla v12.4s, v24.4s, v29.s[0]
 	WORD $0x4f9d132d // fmla v13.4s, v25.4s, v29.s[0]
 	WORD $0x4f9d134e // fmla v14.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d136f // fmla v15.4s, v27.4s, v29.s[0]
-	FMOVS (R9)(R7), F28
+	FMOVS (R11)(R9), F28
 	WORD $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1352 // fmla v18.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1373 // fmla v19.4s, v27.4s, v28.s[0]
-	FMOVS (R9)(R8), F29
+	FMOVS (R11)(R10), F29
 	WORD $0x4f9d1314 // fmla v20.4s, v24.4s, v29.s[0]
 	WORD $0x4f9d1335 // fmla v21.4s, v25.4s, v29.s[0]
 	WORD $0x4f9d1356 // fmla v22.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d1377 // fmla v23.4s, v27.4s, v29.s[0]
-	ADD R10, R9
 	ADD R12, R11
-	SUBS $1, R13
+	ADD R14, R13
+	SUBS $1, R15
 	BNE one
 
 done:
-	MOVD c+0(FP), R14
-	MOVD cRow+8(FP), R15
-	MOVBU add+72(FP), R19
-	CMP $1, R19
+	MOVD c+0(FP), R19
+	MOVD cRow+8(FP), R20
+	MOVBU add+80(FP), R21
+	CMP $1, R21
 	BLT store0
-	FMOVQ 0(R14), F24
+	FMOVQ 0(R19), F24
 	WORD $0x4e38d400 // fadd v0.4s, v0.4s, v24.4s
-	FMOVQ 16(R14), F24
+	FMOVQ 16(R19), F24
 	WORD $0x4e38d421 // fadd v1.4s, v1.4s, v24.4s
-	FMOVQ 32(R14), F24
+	FMOVQ 32(R19), F24
 	WORD $0x4e38d442 // fadd v2.4s, v2.4s, v24.4s
-	FMOVQ 48(R14), F24
+	FMOVQ 48(R19), F24
 	WORD $0x4e38d463 // fadd v3.4s, v3.4s, v24.4s
 
 store0:
-	FMOVQ F0, 0(R14)
-	FMOVQ F1, 16(R14)
-	FMOVQ F2, 32(R14)
-	FMOVQ F3, 48(R14)
-	CMP $2, R2
+	FMOVQ F0, 0(R19)
+	FMOVQ F1, 16(R19)
+	FMOVQ F2, 32(R19)
+	FMOVQ F3, 48(R19)
+	CMP $2, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store1
-	FMOVQ 0(R14), F24
+	FMOVQ 0(R19), F24
 	WORD $0x4e38d484 // fadd v4.4s, v4.4s, v24.4s
-	FMOVQ 16(R14), F24
+	FMOVQ 16(R19), F24
 	WORD $0x4e38d4a5 // fadd v5.4s, v5.4s, v24.4s
-	FMOVQ 32(R14), F24
+	FMOVQ 32(R19), F24
 	WORD $0x4e38d4c6 // fadd v6.4s, v6.4s, v24.4s
-	FMOVQ 48(R14), F24
+	FMOVQ 48(R19), F24
 	WORD $0x4e38d4e7 // fadd v7.4s, v7.4s, v24.4s
 
 store1:
-	FMOVQ F4, 0(R14)
-	FMOVQ F5, 16(R14)
-	FMOVQ F6, 32(R14)
-	FMOVQ F7, 48(R14)
-	CMP $3, R2
+	FMOVQ F4, 0(R19)
+	FMOVQ F5, 16(R19)
+	FMOVQ F6, 32(R19)
+	FMOVQ F7, 48(R19)
+	CMP $3, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store2
-	FMOVQ 0(R14), F24
+	FMOVQ 0(R19), F24
 	WORD $0x4e38d508 // fadd v8.4s, v8.4s, v24.4s
-	FMOVQ 16(R14), F24
+	FMOVQ 16(R19), F24
 	WORD $0x4e38d529 // fadd v9.4s, v9.4s, v24.4s
-	FMOVQ 32(R14), F24
+	FMOVQ 32(R19), F24
 	WORD $0x4e38d54a // fadd v10.4s, v10.4s, v24.4s
-	FMOVQ 48(R14), F24
+	FMOVQ 48(R19), F24
 	WORD $0x4e38d56b // fadd v11.4s, v11.4s, v24.4s
 
 store2:
-	FMOVQ F8, 0(R14)
-	FMOVQ F9, 16(R14)
-	FMOVQ F10, 32(R14)
-	FMOVQ F11, 48(R14)
-	CMP $4, R2
+	FMOVQ F8, 0(R19)
+	FMOVQ F9, 16(R19)
+	FMOVQ F10, 32(R19)
+	FMOVQ F11, 48(R19)
+	CMP $4, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store3
-	FMOVQ 0(R14), F24
+	FMOVQ 0(R19), F24
 	WORD $0x4e38d58c // fadd v12.4s, v12.4s, v24.4s
-	FMOVQ 16(R14), F24
+	FMOVQ 16(R19), F24
 	WORD $0x4e38d5ad // fadd v13.4s, v13.4s, v24.4s
-	FMOVQ 32(R14), F24
+	FMOVQ 32(R19), F24
 	WORD $0x4e38d5ce // fadd v14.4s, v14.4s, v24.4s
-	FMOVQ 48(R14), F24
+	FMOVQ 48(R19), F24
 	WORD $0x4e38d5ef // fadd v15.4s, v15.4s, v24.4s
 
 store3:
-	FMOVQ F12, 0(R14)
-	FMOVQ F13, 16(R14)
-	FMOVQ F14, 32(R14)
-	FMOVQ F15, 48(R14)
-	CMP $5, R2
+	FMOVQ F12, 0(R19)
+	FMOVQ F13, 16(R19)
+	FMOVQ F14, 32(R19)
+	FMOVQ F15, 48(R19)
+	CMP $5, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store4
-	FMOVQ 0(R14), F24
+	FMOVQ 0(R19), F24
 	WORD $0x4e38d610 // fadd v16.4s, v16.4s, v24.4s
-	FMOVQ 16(R14), F24
+	FMOVQ 16(R19), F24
 	WORD $0x4e38d631 // fadd v17.4s, v17.4s, v24.4s
-	FMOVQ 32(R14), F24
+	FMOVQ 32(R19), F24
 	WORD $0x4e38d652 // fadd v18.4s, v18.4s, v24.4s
-	FMOVQ 48(R14), F24
+	FMOVQ 48(R19), F24
 	WORD $0x4e38d673 // fadd v19.4s, v19.4s, v24.4s
 
 store4:
-	FMOVQ F16, 0(R14)
-	FMOVQ F17, 16(R14)
-	FMOVQ F18, 32(R14)
-	FMOVQ F19, 48(R14)
-	CMP $6, R2
+	FMOVQ F16, 0(R19)
+	FMOVQ F17, 16(R19)
+	FMOVQ F18, 32(R19)
+	FMOVQ F19, 48(R19)
+	CMP $6, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store5
-	FMOVQ 0(R14), F24
+	FMOVQ 0(R19), F24
 	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
-	FMOVQ 16(R14), F24
+	FMOVQ 16(R19), F24
 	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
-	FMOVQ 32(R14), F24
+	FMOVQ 32(R19), F24
 	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
-	FMOVQ 48(R14), F24
+	FMOVQ 48(R19), F24
 	WORD $0x4e38d6f7 // fadd v23.4s, v23.4s, v24.4s
 
 store5:
-	FMOVQ F20, 0(R14)
-	FMOVQ F21, 16(R14)
-	FMOVQ F22, 32(R14)
-	FMOVQ F23, 48(R14)
+	FMOVQ F20, 0(R19)
+	FMOVQ F21, 16(R19)
+	FMOVQ F22, 32(R19)
+	FMOVQ F23, 48(R19)
 
 stored:
 	RET
@@ -2453,10 +2600,16 @@ cached:
 	BNE cached
 	RET
 
-// func foldAddFloat64NEON(src *float64, vectors int) (result float64)
-TEXT ·foldAddFloat64NEON(SB), NOSPLIT, $0-24
-	MOVD src+0(FP), R0
-	MOVD vectors+8(FP), R1
+// func foldAddFloat64NEON(m *float64, stride int, vectors int, extra int) (result float64)
+TEXT ·foldAddFloat64NEON(SB), NOSPLIT, $0-40
+	MOVD m+0(FP), R0
+	MOVD stride+8(FP), R1
+	MOVD R0, R2
+	ADD R1, R2
+	MOVD R2, R3
+	ADD R1, R3
+	MOVD R3, R4
+	ADD R1, R4
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -2465,45 +2618,68 @@ TEXT ·foldAddFloat64NEON(SB), NOSPLIT, $0-24
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	CMP $8, R1
+	MOVD vectors+16(FP), R5
+	CMP $2, R5
 	BLT rest
 
 many:
-	PRFM 2048(R0), PLDL1KEEP
 	FMOVQ 0(R0), F8
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	FMOVQ 16(R0), F8
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
-	FMOVQ 32(R0), F8
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
-	FMOVQ 48(R0), F8
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
-	PRFM 2112(R0), PLDL1KEEP
-	FMOVQ 64(R0), F8
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	FMOVQ 80(R0), F8
+	ADD $32, R0
+	FMOVQ 0(R2), F8
+	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	FMOVQ 16(R2), F8
 	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
-	FMOVQ 96(R0), F8
+	ADD $32, R2
+	FMOVQ 0(R3), F8
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	FMOVQ 16(R3), F8
 	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
-	FMOVQ 112(R0), F8
+	ADD $32, R3
+	FMOVQ 0(R4), F8
+	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	FMOVQ 16(R4), F8
 	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	ADD $128, R0
-	SUB $8, R1
-	CMP $8, R1
+	ADD $32, R4
+	SUB $2, R5
+	CMP $2, R5
 	BGE many
 
 rest:
-	CMP $1, R1
+	CMP $1, R5
 	BLT done
 
 one:
 	FMOVQ 0(R0), F8
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	ADD $16, R0
-	SUBS $1, R1
+	FMOVQ 0(R2), F8
+	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	ADD $16, R2
+	FMOVQ 0(R3), F8
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	ADD $16, R3
+	FMOVQ 0(R4), F8
+	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	ADD $16, R4
+	SUBS $1, R5
 	BNE one
 
 done:
+	MOVD extra+24(FP), R6
+	CMP $1, R6
+	BLT combine
+
+tail:
+	FMOVQ 0(R4), F8
+	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	ADD $16, R4
+	SUBS $1, R6
+	BNE tail
+
+combine:
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
@@ -2512,13 +2688,19 @@ done:
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x6e60d400 // faddp v0.2d, v0.2d, v0.2d
-	FMOVD F0, result+16(FP)
+	FMOVD F0, result+32(FP)
 	RET
 
-// func foldMaximumFloat64NEON(src *float64, vectors int) (result float64)
-TEXT ·foldMaximumFloat64NEON(SB), NOSPLIT, $0-24
-	MOVD src+0(FP), R0
-	MOVD vectors+8(FP), R1
+// func foldMaximumFloat64NEON(m *float64, stride int, vectors int, extra int) (result float64)
+TEXT ·foldMaximumFloat64NEON(SB), NOSPLIT, $0-40
+	MOVD m+0(FP), R0
+	MOVD stride+8(FP), R1
+	MOVD R0, R2
+	ADD R1, R2
+	MOVD R2, R3
+	ADD R1, R3
+	MOVD R3, R4
+	ADD R1, R4
 	FMOVQ 0(R0), F0
 	FMOVQ 0(R0), F1
 	FMOVQ 0(R0), F2
@@ -2527,45 +2709,68 @@ TEXT ·foldMaximumFloat64NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F5
 	FMOVQ 0(R0), F6
 	FMOVQ 0(R0), F7
-	CMP $8, R1
+	MOVD vectors+16(FP), R5
+	CMP $2, R5
 	BLT rest
 
 many:
-	PRFM 2048(R0), PLDL1KEEP
 	FMOVQ 0(R0), F8
 	WORD $0x4e68f400 // fmax v0.2d, v0.2d, v8.2d
 	FMOVQ 16(R0), F8
-	WORD $0x4e68f421 // fmax v1.2d, v1.2d, v8.2d
-	FMOVQ 32(R0), F8
-	WORD $0x4e68f442 // fmax v2.2d, v2.2d, v8.2d
-	FMOVQ 48(R0), F8
-	WORD $0x4e68f463 // fmax v3.2d, v3.2d, v8.2d
-	PRFM 2112(R0), PLDL1KEEP
-	FMOVQ 64(R0), F8
 	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
-	FMOVQ 80(R0), F8
+	ADD $32, R0
+	FMOVQ 0(R2), F8
+	WORD $0x4e68f421 // fmax v1.2d, v1.2d, v8.2d
+	FMOVQ 16(R2), F8
 	WORD $0x4e68f4a5 // fmax v5.2d, v5.2d, v8.2d
-	FMOVQ 96(R0), F8
+	ADD $32, R2
+	FMOVQ 0(R3), F8
+	WORD $0x4e68f442 // fmax v2.2d, v2.2d, v8.2d
+	FMOVQ 16(R3), F8
 	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
-	FMOVQ 112(R0), F8
+	ADD $32, R3
+	FMOVQ 0(R4), F8
+	WORD $0x4e68f463 // fmax v3.2d, v3.2d, v8.2d
+	FMOVQ 16(R4), F8
 	WORD $0x4e68f4e7 // fmax v7.2d, v7.2d, v8.2d
-	ADD $128, R0
-	SUB $8, R1
-	CMP $8, R1
+	ADD $32, R4
+	SUB $2, R5
+	CMP $2, R5
 	BGE many
 
 rest:
-	CMP $1, R1
+	CMP $1, R5
 	BLT done
 
 one:
 	FMOVQ 0(R0), F8
 	WORD $0x4e68f400 // fmax v0.2d, v0.2d, v8.2d
 	ADD $16, R0
-	SUBS $1, R1
+	FMOVQ 0(R2), F8
+	WORD $0x4e68f421 // fmax v1.2d, v1.2d, v8.2d
+	ADD $16, R2
+	FMOVQ 0(R3), F8
+	WORD $0x4e68f442 // fmax v2.2d, v2.2d, v8.2d
+	ADD $16, R3
+	FMOVQ 0(R4), F8
+	WORD $0x4e68f463 // fmax v3.2d, v3.2d, v8.2d
+	ADD $16, R4
+	SUBS $1, R5
 	BNE one
 
 done:
+	MOVD extra+24(FP), R6
+	CMP $1, R6
+	BLT combine
+
+tail:
+	FMOVQ 0(R4), F8
+	WORD $0x4e68f4e7 // fmax v7.2d, v7.2d, v8.2d
+	ADD $16, R4
+	SUBS $1, R6
+	BNE tail
+
+combine:
 	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
 	WORD $0x4e65f421 // fmax v1.2d, v1.2d, v5.2d
 	WORD $0x4e66f442 // fmax v2.2d, v2.2d, v6.2d
@@ -2574,13 +2779,19 @@ done:
 	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
 	WORD $0x6e60f400 // fmaxp v0.2d, v0.2d, v0.2d
-	FMOVD F0, result+16(FP)
+	FMOVD F0, result+32(FP)
 	RET
 
-// func foldMinimumFloat64NEON(src *float64, vectors int) (result float64)
-TEXT ·foldMinimumFloat64NEON(SB), NOSPLIT, $0-24
-	MOVD src+0(FP), R0
-	MOVD vectors+8(FP), R1
+// func foldMinimumFloat64NEON(m *float64, stride int, vectors int, extra int) (result float64)
+TEXT ·foldMinimumFloat64NEON(SB), NOSPLIT, $0-40
+	MOVD m+0(FP), R0
+	MOVD stride+8(FP), R1
+	MOVD R0, R2
+	ADD R1, R2
+	MOVD R2, R3
+	ADD R1, R3
+	MOVD R3, R4
+	ADD R1, R4
 	FMOVQ 0(R0), F0
 	FMOVQ 0(R0), F1
 	FMOVQ 0(R0), F2
@@ -2589,45 +2800,68 @@ TEXT ·foldMinimumFloat64NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F5
 	FMOVQ 0(R0), F6
 	FMOVQ 0(R0), F7
-	CMP $8, R1
+	MOVD vectors+16(FP), R5
+	CMP $2, R5
 	BLT rest
 
 many:
-	PRFM 2048(R0), PLDL1KEEP
 	FMOVQ 0(R0), F8
 	WORD $0x4ee8f400 // fmin v0.2d, v0.2d, v8.2d
 	FMOVQ 16(R0), F8
-	WORD $0x4ee8f421 // fmin v1.2d, v1.2d, v8.2d
-	FMOVQ 32(R0), F8
-	WORD $0x4ee8f442 // fmin v2.2d, v2.2d, v8.2d
-	FMOVQ 48(R0), F8
-	WORD $0x4ee8f463 // fmin v3.2d, v3.2d, v8.2d
-	PRFM 2112(R0), PLDL1KEEP
-	FMOVQ 64(R0), F8
 	WORD $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
-	FMOVQ 80(R0), F8
+	ADD $32, R0
+	FMOVQ 0(R2), F8
+	WORD $0x4ee8f421 // fmin v1.2d, v1.2d, v8.2d
+	FMOVQ 16(R2), F8
 	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
-	FMOVQ 96(R0), F8
+	ADD $32, R2
+	FMOVQ 0(R3), F8
+	WORD $0x4ee8f442 // fmin v2.2d, v2.2d, v8.2d
+	FMOVQ 16(R3), F8
 	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
-	FMOVQ 112(R0), F8
+	ADD $32, R3
+	FMOVQ 0(R4), F8
+	WORD $0x4ee8f463 // fmin v3.2d, v3.2d, v8.2d
+	FMOVQ 16(R4), F8
 	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
-	ADD $128, R0
-	SUB $8, R1
-	CMP $8, R1
+	ADD $32, R4
+	SUB $2, R5
+	CMP $2, R5
 	BGE many
 
 rest:
-	CMP $1, R1
+	CMP $1, R5
 	BLT done
 
 one:
 	FMOVQ 0(R0), F8
 	WORD $0x4ee8f400 // fmin v0.2d, v0.2d, v8.2d
 	ADD $16, R0
-	SUBS $1, R1
+	FMOVQ 0(R2), F8
+	WORD $0x4ee8f421 // fmin v1.2d, v1.2d, v8.2d
+	ADD $16, R2
+	FMOVQ 0(R3), F8
+	WORD $0x4ee8f442 // fmin v2.2d, v2.2d, v8.2d
+	ADD $16, R3
+	FMOVQ 0(R4), F8
+	WORD $0x4ee8f463 // fmin v3.2d, v3.2d, v8.2d
+	ADD $16, R4
+	SUBS $1, R5
 	BNE one
 
 done:
+	MOVD extra+24(FP), R6
+	CMP $1, R6
+	BLT combine
+
+tail:
+	FMOVQ 0(R4), F8
+	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
+	ADD $16, R4
+	SUBS $1, R6
+	BNE tail
+
+combine:
 	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
 	WORD $0x4ee5f421 // fmin v1.2d, v1.2d, v5.2d
 	WORD $0x4ee6f442 // fmin v2.2d, v2.2d, v6.2d
@@ -2636,1219 +2870,1279 @@ done:
 	WORD $0x4ee3f421 // fmin v1.2d, v1.2d, v3.2d
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
 	WORD $0x6ee0f400 // fminp v0.2d, v0.2d, v0.2d
-	FMOVD F0, result+16(FP)
+	FMOVD F0, result+32(FP)
 	RET
 
-// func tile6x2Float64NEON(c *float64, cRow int, a *float64, aRow int, aCol int, b *float64, bRow int, rows int, depth int, add bool)
-TEXT ·tile6x2Float64NEON(SB), NOSPLIT, $0-73
+// func tile6x2Float64NEON(c *float64, cRow int, a *float64, aRow int, aCol int, b *float64, bRow int, rows int, depth int, upcoming int, add bool)
+TEXT ·tile6x2Float64NEON(SB), NOSPLIT, $0-81
 	MOVD c+0(FP), R0
 	MOVD cRow+8(FP), R1
+	MOVD aRow+24(FP), R2
+	MOVD upcoming+72(FP), R3
+	MOVD a+16(FP), R4
+	ADD R4, R3
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V0.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V1.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V2.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V3.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V4.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V5.B16
-	MOVD rows+56(FP), R2
-	MOVD aRow+24(FP), R3
-	MOVD $0, R4
-	CMP $2, R2
+	MOVD rows+56(FP), R5
+	MOVD $0, R6
+	CMP $2, R5
 	BLT placed1
-	ADD R3, R4
+	ADD R2, R6
 
 placed1:
-	MOVD R4, R5
-	CMP $3, R2
+	MOVD R6, R7
+	CMP $3, R5
 	BLT placed2
-	ADD R3, R5
+	ADD R2, R7
 
 placed2:
-	MOVD R5, R6
-	CMP $4, R2
+	MOVD R7, R8
+	CMP $4, R5
 	BLT placed3
-	ADD R3, R6
+	ADD R2, R8
 
 placed3:
-	MOVD R6, R7
-	CMP $5, R2
+	MOVD R8, R9
+	CMP $5, R5
 	BLT placed4
-	ADD R3, R7
+	ADD R2, R9
 
 placed4:
-	MOVD R7, R8
-	CMP $6, R2
+	MOVD R9, R10
+	CMP $6, R5
 	BLT placed5
-	ADD R3, R8
+	ADD R2, R10
 
 placed5:
-	MOVD a+16(FP), R9
-	MOVD aCol+32(FP), R10
-	MOVD b+40(FP), R11
-	MOVD bRow+48(FP), R12
-	MOVD depth+64(FP), R13
-	CMP $4, R13
+	MOVD a+16(FP), R11
+	MOVD aCol+32(FP), R12
+	MOVD b+40(FP), R13
+	MOVD bRow+48(FP), R14
+	MOVD depth+64(FP), R15
+	CMP $4, R15
 	BLT rest
 
 many:
-	FMOVQ 0(R11), F6
-	FMOVD 0(R9), F7
+	FMOVQ 0(R13), F6
+	FMOVD 0(R11), F7
 	WORD $0x4fc710c0 // fmla v0.2d, v6.2d, v7.d[0]
-	FMOVD (R9)(R4), F8
+	FMOVD (R11)(R6), F8
 	WORD $0x4fc810c1 // fmla v1.2d, v6.2d, v8.d[0]
-	FMOVD (R9)(R5), F7
+	FMOVD (R11)(R7), F7
 	WORD $0x4fc710c2 // fmla v2.2d, v6.2d, v7.d[0]
-	FMOVD (R9)(R6), F8
+	FMOVD (R11)(R8), F8
 	WORD $0x4fc810c3 // fmla v3.2d, v6.2d, v8.d[0]
-	FMOVD (R9)(R7), F7
+	FMOVD (R11)(R9), F7
 	WORD $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
-	FMOVD (R9)(R8), F8
+	FMOVD (R11)(R10), F8
 	WORD $0x4fc810c5 // fmla v5.2d, v6.2d, v8.d[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F6
-	FMOVD 0(R9), F7
+	ADD R14, R13
+	FMOVQ 0(R13), F6
+	FMOVD 0(R11), F7
 	WORD $0x4fc710c0 // fmla v0.2d, v6.2d, v7.d[0]
-	FMOVD (R9)(R4), F8
+	FMOVD (R11)(R6), F8
 	WORD $0x4fc810c1 // fmla v1.2d, v6.2d, v8.d[0]
-	FMOVD (R9)(R5), F7
+	FMOVD (R11)(R7), F7
 	WORD $0x4fc710c2 // fmla v2.2d, v6.2d, v7.d[0]
-	FMOVD (R9)(R6), F8
+	FMOVD (R11)(R8), F8
 	WORD $0x4fc810c3 // fmla v3.2d, v6.2d, v8.d[0]
-	FMOVD (R9)(R7), F7
+	FMOVD (R11)(R9), F7
 	WORD $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
-	FMOVD (R9)(R8), F8
+	FMOVD (R11)(R10), F8
 	WORD $0x4fc810c5 // fmla v5.2d, v6.2d, v8.d[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F6
-	FMOVD 0(R9), F7
+	ADD R14, R13
+	FMOVQ 0(R13), F6
+	FMOVD 0(R11), F7
 	WORD $0x4fc710c0 // fmla v0.2d, v6.2d, v7.d[0]
-	FMOVD (R9)(R4), F8
+	FMOVD (R11)(R6), F8
 	WORD $0x4fc810c1 // fmla v1.2d, v6.2d, v8.d[0]
-	FMOVD (R9)(R5), F7
+	FMOVD (R11)(R7), F7
 	WORD $0x4fc710c2 // fmla v2.2d, v6.2d, v7.d[0]
-	FMOVD (R9)(R6), F8
+	FMOVD (R11)(R8), F8
 	WORD $0x4fc810c3 // fmla v3.2d, v6.2d, v8.d[0]
-	FMOVD (R9)(R7), F7
+	FMOVD (R11)(R9), F7
 	WORD $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
-	FMOVD (R9)(R8), F8
+	FMOVD (R11)(R10), F8
 	WORD $0x4fc810c5 // fmla v5.2d, v6.2d, v8.d[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F6
-	FMOVD 0(R9), F7
+	ADD R14, R13
+	FMOVQ 0(R13), F6
+	FMOVD 0(R11), F7
 	WORD $0x4fc710c0 // fmla v0.2d, v6.2d, v7.d[0]
-	FMOVD (R9)(R4), F8
+	FMOVD (R11)(R6), F8
 	WORD $0x4fc810c1 // fmla v1.2d, v6.2d, v8.d[0]
-	FMOVD (R9)(R5), F7
+	FMOVD (R11)(R7), F7
 	WORD $0x4fc710c2 // fmla v2.2d, v6.2d, v7.d[0]
-	FMOVD (R9)(R6), F8
+	FMOVD (R11)(R8), F8
 	WORD $0x4fc810c3 // fmla v3.2d, v6.2d, v8.d[0]
-	FMOVD (R9)(R7), F7
+	FMOVD (R11)(R9), F7
 	WORD $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
-	FMOVD (R9)(R8), F8
+	FMOVD (R11)(R10), F8
 	WORD $0x4fc810c5 // fmla v5.2d, v6.2d, v8.d[0]
-	ADD R10, R9
 	ADD R12, R11
-	SUB $4, R13
-	CMP $4, R13
+	ADD R14, R13
+	SUB $4, R15
+	CMP $4, R15
 	BGE many
 
 rest:
-	CMP $1, R13
+	CMP $1, R15
 	BLT done
 
 one:
-	FMOVQ 0(R11), F6
-	FMOVD 0(R9), F7
+	FMOVQ 0(R13), F6
+	FMOVD 0(R11), F7
 	WORD $0x4fc710c0 // fmla v0.2d, v6.2d, v7.d[0]
-	FMOVD (R9)(R4), F8
+	FMOVD (R11)(R6), F8
 	WORD $0x4fc810c1 // fmla v1.2d, v6.2d, v8.d[0]
-	FMOVD (R9)(R5), F7
+	FMOVD (R11)(R7), F7
 	WORD $0x4fc710c2 // fmla v2.2d, v6.2d, v7.d[0]
-	FMOVD (R9)(R6), F8
+	FMOVD (R11)(R8), F8
 	WORD $0x4fc810c3 // fmla v3.2d, v6.2d, v8.d[0]
-	FMOVD (R9)(R7), F7
+	FMOVD (R11)(R9), F7
 	WORD $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
-	FMOVD (R9)(R8), F8
+	FMOVD (R11)(R10), F8
 	WORD $0x4fc810c5 // fmla v5.2d, v6.2d, v8.d[0]
-	ADD R10, R9
 	ADD R12, R11
-	SUBS $1, R13
+	ADD R14, R13
+	SUBS $1, R15
 	BNE one
 
 done:
-	MOVD c+0(FP), R14
-	MOVD cRow+8(FP), R15
-	MOVBU add+72(FP), R19
-	CMP $1, R19
+	MOVD c+0(FP), R19
+	MOVD cRow+8(FP), R20
+	MOVBU add+80(FP), R21
+	CMP $1, R21
 	BLT store0
-	FMOVQ 0(R14), F6
+	FMOVQ 0(R19), F6
 	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
 
 store0:
-	FMOVQ F0, 0(R14)
-	CMP $2, R2
+	FMOVQ F0, 0(R19)
+	CMP $2, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store1
-	FMOVQ 0(R14), F6
+	FMOVQ 0(R19), F6
 	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
 
 store1:
-	FMOVQ F1, 0(R14)
-	CMP $3, R2
+	FMOVQ F1, 0(R19)
+	CMP $3, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store2
-	FMOVQ 0(R14), F6
+	FMOVQ 0(R19), F6
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 
 store2:
-	FMOVQ F2, 0(R14)
-	CMP $4, R2
+	FMOVQ F2, 0(R19)
+	CMP $4, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store3
-	FMOVQ 0(R14), F6
+	FMOVQ 0(R19), F6
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
 
 store3:
-	FMOVQ F3, 0(R14)
-	CMP $5, R2
+	FMOVQ F3, 0(R19)
+	CMP $5, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store4
-	FMOVQ 0(R14), F6
+	FMOVQ 0(R19), F6
 	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
 
 store4:
-	FMOVQ F4, 0(R14)
-	CMP $6, R2
+	FMOVQ F4, 0(R19)
+	CMP $6, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store5
-	FMOVQ 0(R14), F6
+	FMOVQ 0(R19), F6
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 
 store5:
-	FMOVQ F5, 0(R14)
+	FMOVQ F5, 0(R19)
 
 stored:
 	RET
 
-// func tile6x4Float64NEON(c *float64, cRow int, a *float64, aRow int, aCol int, b *float64, bRow int, rows int, depth int, add bool)
-TEXT ·tile6x4Float64NEON(SB), NOSPLIT, $0-73
+// func tile6x4Float64NEON(c *float64, cRow int, a *float64, aRow int, aCol int, b *float64, bRow int, rows int, depth int, upcoming int, add bool)
+TEXT ·tile6x4Float64NEON(SB), NOSPLIT, $0-81
 	MOVD c+0(FP), R0
 	MOVD cRow+8(FP), R1
+	MOVD aRow+24(FP), R2
+	MOVD upcoming+72(FP), R3
+	MOVD a+16(FP), R4
+	ADD R4, R3
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	MOVD rows+56(FP), R2
-	MOVD aRow+24(FP), R3
-	MOVD $0, R4
-	CMP $2, R2
+	MOVD rows+56(FP), R5
+	MOVD $0, R6
+	CMP $2, R5
 	BLT placed1
-	ADD R3, R4
+	ADD R2, R6
 
 placed1:
-	MOVD R4, R5
-	CMP $3, R2
+	MOVD R6, R7
+	CMP $3, R5
 	BLT placed2
-	ADD R3, R5
+	ADD R2, R7
 
 placed2:
-	MOVD R5, R6
-	CMP $4, R2
+	MOVD R7, R8
+	CMP $4, R5
 	BLT placed3
-	ADD R3, R6
+	ADD R2, R8
 
 placed3:
-	MOVD R6, R7
-	CMP $5, R2
+	MOVD R8, R9
+	CMP $5, R5
 	BLT placed4
-	ADD R3, R7
+	ADD R2, R9
 
 placed4:
-	MOVD R7, R8
-	CMP $6, R2
+	MOVD R9, R10
+	CMP $6, R5
 	BLT placed5
-	ADD R3, R8
+	ADD R2, R10
 
 placed5:
-	MOVD a+16(FP), R9
-	MOVD aCol+32(FP), R10
-	MOVD b+40(FP), R11
-	MOVD bRow+48(FP), R12
-	MOVD depth+64(FP), R13
-	CMP $4, R13
+	MOVD a+16(FP), R11
+	MOVD aCol+32(FP), R12
+	MOVD b+40(FP), R13
+	MOVD bRow+48(FP), R14
+	MOVD depth+64(FP), R15
+	CMP $4, R15
 	BLT rest
 
 many:
-	FMOVQ 0(R11), F12
-	FMOVQ 16(R11), F13
-	FMOVD 0(R9), F14
+	FMOVQ 0(R13), F12
+	FMOVQ 16(R13), F13
+	FMOVD 0(R11), F14
 	WORD $0x4fce1180 // fmla v0.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a1 // fmla v1.2d, v13.2d, v14.d[0]
-	FMOVD (R9)(R4), F15
+	FMOVD (R11)(R6), F15
 	WORD $0x4fcf1182 // fmla v2.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11a3 // fmla v3.2d, v13.2d, v15.d[0]
-	FMOVD (R9)(R5), F14
+	FMOVD (R11)(R7), F14
 	WORD $0x4fce1184 // fmla v4.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a5 // fmla v5.2d, v13.2d, v14.d[0]
-	FMOVD (R9)(R6), F15
+	FMOVD (R11)(R8), F15
 	WORD $0x4fcf1186 // fmla v6.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11a7 // fmla v7.2d, v13.2d, v15.d[0]
-	FMOVD (R9)(R7), F14
+	FMOVD (R11)(R9), F14
 	WORD $0x4fce1188 // fmla v8.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a9 // fmla v9.2d, v13.2d, v14.d[0]
-	FMOVD (R9)(R8), F15
+	FMOVD (R11)(R10), F15
 	WORD $0x4fcf118a // fmla v10.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11ab // fmla v11.2d, v13.2d, v15.d[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F12
-	FMOVQ 16(R11), F13
-	FMOVD 0(R9), F14
+	ADD R14, R13
+	FMOVQ 0(R13), F12
+	FMOVQ 16(R13), F13
+	FMOVD 0(R11), F14
 	WORD $0x4fce1180 // fmla v0.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a1 // fmla v1.2d, v13.2d, v14.d[0]
-	FMOVD (R9)(R4), F15
+	FMOVD (R11)(R6), F15
 	WORD $0x4fcf1182 // fmla v2.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11a3 // fmla v3.2d, v13.2d, v15.d[0]
-	FMOVD (R9)(R5), F14
+	FMOVD (R11)(R7), F14
 	WORD $0x4fce1184 // fmla v4.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a5 // fmla v5.2d, v13.2d, v14.d[0]
-	FMOVD (R9)(R6), F15
+	FMOVD (R11)(R8), F15
 	WORD $0x4fcf1186 // fmla v6.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11a7 // fmla v7.2d, v13.2d, v15.d[0]
-	FMOVD (R9)(R7), F14
+	FMOVD (R11)(R9), F14
 	WORD $0x4fce1188 // fmla v8.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a9 // fmla v9.2d, v13.2d, v14.d[0]
-	FMOVD (R9)(R8), F15
+	FMOVD (R11)(R10), F15
 	WORD $0x4fcf118a // fmla v10.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11ab // fmla v11.2d, v13.2d, v15.d[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F12
-	FMOVQ 16(R11), F13
-	FMOVD 0(R9), F14
+	ADD R14, R13
+	FMOVQ 0(R13), F12
+	FMOVQ 16(R13), F13
+	FMOVD 0(R11), F14
 	WORD $0x4fce1180 // fmla v0.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a1 // fmla v1.2d, v13.2d, v14.d[0]
-	FMOVD (R9)(R4), F15
+	FMOVD (R11)(R6), F15
 	WORD $0x4fcf1182 // fmla v2.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11a3 // fmla v3.2d, v13.2d, v15.d[0]
-	FMOVD (R9)(R5), F14
+	FMOVD (R11)(R7), F14
 	WORD $0x4fce1184 // fmla v4.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a5 // fmla v5.2d, v13.2d, v14.d[0]
-	FMOVD (R9)(R6), F15
+	FMOVD (R11)(R8), F15
 	WORD $0x4fcf1186 // fmla v6.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11a7 // fmla v7.2d, v13.2d, v15.d[0]
-	FMOVD (R9)(R7), F14
+	FMOVD (R11)(R9), F14
 	WORD $0x4fce1188 // fmla v8.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a9 // fmla v9.2d, v13.2d, v14.d[0]
-	FMOVD (R9)(R8), F15
+	FMOVD (R11)(R10), F15
 	WORD $0x4fcf118a // fmla v10.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11ab // fmla v11.2d, v13.2d, v15.d[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F12
-	FMOVQ 16(R11), F13
-	FMOVD 0(R9), F14
+	ADD R14, R13
+	FMOVQ 0(R13), F12
+	FMOVQ 16(R13), F13
+	FMOVD 0(R11), F14
 	WORD $0x4fce1180 // fmla v0.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a1 // fmla v1.2d, v13.2d, v14.d[0]
-	FMOVD (R9)(R4), F15
+	FMOVD (R11)(R6), F15
 	WORD $0x4fcf1182 // fmla v2.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11a3 // fmla v3.2d, v13.2d, v15.d[0]
-	FMOVD (R9)(R5), F14
+	FMOVD (R11)(R7), F14
 	WORD $0x4fce1184 // fmla v4.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a5 // fmla v5.2d, v13.2d, v14.d[0]
-	FMOVD (R9)(R6), F15
+	FMOVD (R11)(R8), F15
 	WORD $0x4fcf1186 // fmla v6.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11a7 // fmla v7.2d, v13.2d, v15.d[0]
-	FMOVD (R9)(R7), F14
+	FMOVD (R11)(R9), F14
 	WORD $0x4fce1188 // fmla v8.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a9 // fmla v9.2d, v13.2d, v14.d[0]
-	FMOVD (R9)(R8), F15
+	FMOVD (R11)(R10), F15
 	WORD $0x4fcf118a // fmla v10.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11ab // fmla v11.2d, v13.2d, v15.d[0]
-	ADD R10, R9
 	ADD R12, R11
-	SUB $4, R13
-	CMP $4, R13
+	ADD R14, R13
+	SUB $4, R15
+	CMP $4, R15
 	BGE many
 
 rest:
-	CMP $1, R13
+	CMP $1, R15
 	BLT done
 
 one:
-	FMOVQ 0(R11), F12
-	FMOVQ 16(R11), F13
-	FMOVD 0(R9), F14
+	FMOVQ 0(R13), F12
+	FMOVQ 16(R13), F13
+	FMOVD 0(R11), F14
 	WORD $0x4fce1180 // fmla v0.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a1 // fmla v1.2d, v13.2d, v14.d[0]
-	FMOVD (R9)(R4), F15
+	FMOVD (R11)(R6), F15
 	WORD $0x4fcf1182 // fmla v2.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11a3 // fmla v3.2d, v13.2d, v15.d[0]
-	FMOVD (R9)(R5), F14
+	FMOVD (R11)(R7), F14
 	WORD $0x4fce1184 // fmla v4.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a5 // fmla v5.2d, v13.2d, v14.d[0]
-	FMOVD (R9)(R6), F15
+	FMOVD (R11)(R8), F15
 	WORD $0x4fcf1186 // fmla v6.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11a7 // fmla v7.2d, v13.2d, v15.d[0]
-	FMOVD (R9)(R7), F14
+	FMOVD (R11)(R9), F14
 	WORD $0x4fce1188 // fmla v8.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a9 // fmla v9.2d, v13.2d, v14.d[0]
-	FMOVD (R9)(R8), F15
+	FMOVD (R11)(R10), F15
 	WORD $0x4fcf118a // fmla v10.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11ab // fmla v11.2d, v13.2d, v15.d[0]
-	ADD R10, R9
 	ADD R12, R11
-	SUBS $1, R13
+	ADD R14, R13
+	SUBS $1, R15
 	BNE one
 
 done:
-	MOVD c+0(FP), R14
-	MOVD cRow+8(FP), R15
-	MOVBU add+72(FP), R19
-	CMP $1, R19
+	MOVD c+0(FP), R19
+	MOVD cRow+8(FP), R20
+	MOVBU add+80(FP), R21
+	CMP $1, R21
 	BLT store0
-	FMOVQ 0(R14), F12
+	FMOVQ 0(R19), F12
 	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
-	FMOVQ 16(R14), F12
+	FMOVQ 16(R19), F12
 	WORD $0x4e6cd421 // fadd v1.2d, v1.2d, v12.2d
 
 store0:
-	FMOVQ F0, 0(R14)
-	FMOVQ F1, 16(R14)
-	CMP $2, R2
+	FMOVQ F0, 0(R19)
+	FMOVQ F1, 16(R19)
+	CMP $2, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store1
-	FMOVQ 0(R14), F12
+	FMOVQ 0(R19), F12
 	WORD $0x4e6cd442 // fadd v2.2d, v2.2d, v12.2d
-	FMOVQ 16(R14), F12
+	FMOVQ 16(R19), F12
 	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
 
 store1:
-	FMOVQ F2, 0(R14)
-	FMOVQ F3, 16(R14)
-	CMP $3, R2
+	FMOVQ F2, 0(R19)
+	FMOVQ F3, 16(R19)
+	CMP $3, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store2
-	FMOVQ 0(R14), F12
+	FMOVQ 0(R19), F12
 	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
-	FMOVQ 16(R14), F12
+	FMOVQ 16(R19), F12
 	WORD $0x4e6cd4a5 // fadd v5.2d, v5.2d, v12.2d
 
 store2:
-	FMOVQ F4, 0(R14)
-	FMOVQ F5, 16(R14)
-	CMP $4, R2
+	FMOVQ F4, 0(R19)
+	FMOVQ F5, 16(R19)
+	CMP $4, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store3
-	FMOVQ 0(R14), F12
+	FMOVQ 0(R19), F12
 	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
-	FMOVQ 16(R14), F12
+	FMOVQ 16(R19), F12
 	WORD $0x4e6cd4e7 // fadd v7.2d, v7.2d, v12.2d
 
 store3:
-	FMOVQ F6, 0(R14)
-	FMOVQ F7, 16(R14)
-	CMP $5, R2
+	FMOVQ F6, 0(R19)
+	FMOVQ F7, 16(R19)
+	CMP $5, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store4
-	FMOVQ 0(R14), F12
+	FMOVQ 0(R19), F12
 	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	FMOVQ 16(R14), F12
+	FMOVQ 16(R19), F12
 	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
 
 store4:
-	FMOVQ F8, 0(R14)
-	FMOVQ F9, 16(R14)
-	CMP $6, R2
+	FMOVQ F8, 0(R19)
+	FMOVQ F9, 16(R19)
+	CMP $6, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store5
-	FMOVQ 0(R14), F12
+	FMOVQ 0(R19), F12
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	FMOVQ 16(R14), F12
+	FMOVQ 16(R19), F12
 	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
 
 store5:
-	FMOVQ F10, 0(R14)
-	FMOVQ F11, 16(R14)
+	FMOVQ F10, 0(R19)
+	FMOVQ F11, 16(R19)
 
 stored:
 	RET
 
-// func tile6x6Float64NEON(c *float64, cRow int, a *float64, aRow int, aCol int, b *float64, bRow int, rows int, depth int, add bool)
-TEXT ·tile6x6Float64NEON(SB), NOSPLIT, $0-73
+// func tile6x6Float64NEON(c *float64, cRow int, a *float64, aRow int, aCol int, b *float64, bRow int, rows int, depth int, upcoming int, add bool)
+TEXT ·tile6x6Float64NEON(SB), NOSPLIT, $0-81
 	MOVD c+0(FP), R0
 	MOVD cRow+8(FP), R1
+	MOVD aRow+24(FP), R2
+	MOVD upcoming+72(FP), R3
+	MOVD a+16(FP), R4
+	ADD R4, R3
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V15.B16
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
-	MOVD rows+56(FP), R2
-	MOVD aRow+24(FP), R3
-	MOVD $0, R4
-	CMP $2, R2
+	MOVD rows+56(FP), R5
+	MOVD $0, R6
+	CMP $2, R5
 	BLT placed1
-	ADD R3, R4
+	ADD R2, R6
 
 placed1:
-	MOVD R4, R5
-	CMP $3, R2
+	MOVD R6, R7
+	CMP $3, R5
 	BLT placed2
-	ADD R3, R5
+	ADD R2, R7
 
 placed2:
-	MOVD R5, R6
-	CMP $4, R2
+	MOVD R7, R8
+	CMP $4, R5
 	BLT placed3
-	ADD R3, R6
+	ADD R2, R8
 
 placed3:
-	MOVD R6, R7
-	CMP $5, R2
+	MOVD R8, R9
+	CMP $5, R5
 	BLT placed4
-	ADD R3, R7
+	ADD R2, R9
 
 placed4:
-	MOVD R7, R8
-	CMP $6, R2
+	MOVD R9, R10
+	CMP $6, R5
 	BLT placed5
-	ADD R3, R8
+	ADD R2, R10
 
 placed5:
-	MOVD a+16(FP), R9
-	MOVD aCol+32(FP), R10
-	MOVD b+40(FP), R11
-	MOVD bRow+48(FP), R12
-	MOVD depth+64(FP), R13
-	CMP $4, R13
+	MOVD a+16(FP), R11
+	MOVD aCol+32(FP), R12
+	MOVD b+40(FP), R13
+	MOVD bRow+48(FP), R14
+	MOVD depth+64(FP), R15
+	CMP $4, R15
 	BLT rest
 
 many:
-	FMOVQ 0(R11), F18
-	FMOVQ 16(R11), F19
-	FMOVQ 32(R11), F20
-	FMOVD 0(R9), F21
+	FMOVQ 0(R13), F18
+	FMOVQ 16(R13), F19
+	FMOVQ 32(R13), F20
+	FMOVD 0(R11), F21
 	WORD $0x4fd51240 // fmla v0.2d, v18.2d, v21.d[0]
 	WORD $0x4fd51261 // fmla v1.2d, v19.2d, v21.d[0]
 	WORD $0x4fd51282 // fmla v2.2d, v20.2d, v21.d[0]
-	FMOVD (R9)(R4), F22
+	FMOVD (R11)(R6), F22
 	WORD $0x4fd61243 // fmla v3.2d, v18.2d, v22.d[0]
 	WORD $0x4fd61264 // fmla v4.2d, v19.2d, v22.d[0]
 	WORD $0x4fd61285 // fmla v5.2d, v20.2d, v22.d[0]
-	FMOVD (R9)(R5), F21
+	FMOVD (R11)(R7), F21
 	WORD $0x4fd51246 // fmla v6.2d, v18.2d, v21.d[0]
 	WORD $0x4fd51267 // fmla v7.2d, v19.2d, v21.d[0]
 	WORD $0x4fd51288 // fmla v8.2d, v20.2d, v21.d[0]
-	FMOVD (R9)(R6), F22
+	FMOVD (R11)(R8), F22
 	WORD $0x4fd61249 // fmla v9.2d, v18.2d, v22.d[0]
 	WORD $0x4fd6126a // fmla v10.2d, v19.2d, v22.d[0]
 	WORD $0x4fd6128b // fmla v11.2d, v20.2d, v22.d[0]
-	FMOVD (R9)(R7), F21
+	FMOVD (R11)(R9), F21
 	WORD $0x4fd5124c // fmla v12.2d, v18.2d, v21.d[0]
 	WORD $0x4fd5126d // fmla v13.2d, v19.2d, v21.d[0]
 	WORD $0x4fd5128e // fmla v14.2d, v20.2d, v21.d[0]
-	FMOVD (R9)(R8), F22
+	FMOVD (R11)(R10), F22
 	WORD $0x4fd6124f // fmla v15.2d, v18.2d, v22.d[0]
 	WORD $0x4fd61270 // fmla v16.2d, v19.2d, v22.d[0]
 	WORD $0x4fd61291 // fmla v17.2d, v20.2d, v22.d[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F18
-	FMOVQ 16(R11), F19
-	FMOVQ 32(R11), F20
-	FMOVD 0(R9), F21
+	ADD R14, R13
+	FMOVQ 0(R13), F18
+	FMOVQ 16(R13), F19
+	FMOVQ 32(R13), F20
+	FMOVD 0(R11), F21
 	WORD $0x4fd51240 // fmla v0.2d, v18.2d, v21.d[0]
 	WORD $0x4fd51261 // fmla v1.2d, v19.2d, v21.d[0]
 	WORD $0x4fd51282 // fmla v2.2d, v20.2d, v21.d[0]
-	FMOVD (R9)(R4), F22
+	FMOVD (R11)(R6), F22
 	WORD $0x4fd61243 // fmla v3.2d, v18.2d, v22.d[0]
 	WORD $0x4fd61264 // fmla v4.2d, v19.2d, v22.d[0]
 	WORD $0x4fd61285 // fmla v5.2d, v20.2d, v22.d[0]
-	FMOVD (R9)(R5), F21
+	FMOVD (R11)(R7), F21
 	WORD $0x4fd51246 // fmla v6.2d, v18.2d, v21.d[0]
 	WORD $0x4fd51267 // fmla v7.2d, v19.2d, v21.d[0]
 	WORD $0x4fd51288 // fmla v8.2d, v20.2d, v21.d[0]
-	FMOVD (R9)(R6), F22
+	FMOVD (R11)(R8), F22
 	WORD $0x4fd61249 // fmla v9.2d, v18.2d, v22.d[0]
 	WORD $0x4fd6126a // fmla v10.2d, v19.2d, v22.d[0]
 	WORD $0x4fd6128b // fmla v11.2d, v20.2d, v22.d[0]
-	FMOVD (R9)(R7), F21
+	FMOVD (R11)(R9), F21
 	WORD $0x4fd5124c // fmla v12.2d, v18.2d, v21.d[0]
 	WORD $0x4fd5126d // fmla v13.2d, v19.2d, v21.d[0]
 	WORD $0x4fd5128e // fmla v14.2d, v20.2d, v21.d[0]
-	FMOVD (R9)(R8), F22
+	FMOVD (R11)(R10), F22
 	WORD $0x4fd6124f // fmla v15.2d, v18.2d, v22.d[0]
 	WORD $0x4fd61270 // fmla v16.2d, v19.2d, v22.d[0]
 	WORD $0x4fd61291 // fmla v17.2d, v20.2d, v22.d[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F18
-	FMOVQ 16(R11), F19
-	FMOVQ 32(R11), F20
-	FMOVD 0(R9), F21
+	ADD R14, R13
+	FMOVQ 0(R13), F18
+	FMOVQ 16(R13), F19
+	FMOVQ 32(R13), F20
+	FMOVD 0(R11), F21
 	WORD $0x4fd51240 // fmla v0.2d, v18.2d, v21.d[0]
 	WORD $0x4fd51261 // fmla v1.2d, v19.2d, v21.d[0]
 	WORD $0x4fd51282 // fmla v2.2d, v20.2d, v21.d[0]
-	FMOVD (R9)(R4), F22
+	FMOVD (R11)(R6), F22
 	WORD $0x4fd61243 // fmla v3.2d, v18.2d, v22.d[0]
 	WORD $0x4fd61264 // fmla v4.2d, v19.2d, v22.d[0]
 	WORD $0x4fd61285 // fmla v5.2d, v20.2d, v22.d[0]
-	FMOVD (R9)(R5), F21
+	FMOVD (R11)(R7), F21
 	WORD $0x4fd51246 // fmla v6.2d, v18.2d, v21.d[0]
 	WORD $0x4fd51267 // fmla v7.2d, v19.2d, v21.d[0]
 	WORD $0x4fd51288 // fmla v8.2d, v20.2d, v21.d[0]
-	FMOVD (R9)(R6), F22
+	FMOVD (R11)(R8), F22
 	WORD $0x4fd61249 // fmla v9.2d, v18.2d, v22.d[0]
 	WORD $0x4fd6126a // fmla v10.2d, v19.2d, v22.d[0]
 	WORD $0x4fd6128b // fmla v11.2d, v20.2d, v22.d[0]
-	FMOVD (R9)(R7), F21
+	FMOVD (R11)(R9), F21
 	WORD $0x4fd5124c // fmla v12.2d, v18.2d, v21.d[0]
 	WORD $0x4fd5126d // fmla v13.2d, v19.2d, v21.d[0]
 	WORD $0x4fd5128e // fmla v14.2d, v20.2d, v21.d[0]
-	FMOVD (R9)(R8), F22
+	FMOVD (R11)(R10), F22
 	WORD $0x4fd6124f // fmla v15.2d, v18.2d, v22.d[0]
 	WORD $0x4fd61270 // fmla v16.2d, v19.2d, v22.d[0]
 	WORD $0x4fd61291 // fmla v17.2d, v20.2d, v22.d[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F18
-	FMOVQ 16(R11), F19
-	FMOVQ 32(R11), F20
-	FMOVD 0(R9), F21
+	ADD R14, R13
+	FMOVQ 0(R13), F18
+	FMOVQ 16(R13), F19
+	FMOVQ 32(R13), F20
+	FMOVD 0(R11), F21
 	WORD $0x4fd51240 // fmla v0.2d, v18.2d, v21.d[0]
 	WORD $0x4fd51261 // fmla v1.2d, v19.2d, v21.d[0]
 	WORD $0x4fd51282 // fmla v2.2d, v20.2d, v21.d[0]
-	FMOVD (R9)(R4), F22
+	FMOVD (R11)(R6), F22
 	WORD $0x4fd61243 // fmla v3.2d, v18.2d, v22.d[0]
 	WORD $0x4fd61264 // fmla v4.2d, v19.2d, v22.d[0]
 	WORD $0x4fd61285 // fmla v5.2d, v20.2d, v22.d[0]
-	FMOVD (R9)(R5), F21
+	FMOVD (R11)(R7), F21
 	WORD $0x4fd51246 // fmla v6.2d, v18.2d, v21.d[0]
 	WORD $0x4fd51267 // fmla v7.2d, v19.2d, v21.d[0]
 	WORD $0x4fd51288 // fmla v8.2d, v20.2d, v21.d[0]
-	FMOVD (R9)(R6), F22
+	FMOVD (R11)(R8), F22
 	WORD $0x4fd61249 // fmla v9.2d, v18.2d, v22.d[0]
 	WORD $0x4fd6126a // fmla v10.2d, v19.2d, v22.d[0]
 	WORD $0x4fd6128b // fmla v11.2d, v20.2d, v22.d[0]
-	FMOVD (R9)(R7), F21
+	FMOVD (R11)(R9), F21
 	WORD $0x4fd5124c // fmla v12.2d, v18.2d, v21.d[0]
 	WORD $0x4fd5126d // fmla v13.2d, v19.2d, v21.d[0]
 	WORD $0x4fd5128e // fmla v14.2d, v20.2d, v21.d[0]
-	FMOVD (R9)(R8), F22
+	FMOVD (R11)(R10), F22
 	WORD $0x4fd6124f // fmla v15.2d, v18.2d, v22.d[0]
 	WORD $0x4fd61270 // fmla v16.2d, v19.2d, v22.d[0]
 	WORD $0x4fd61291 // fmla v17.2d, v20.2d, v22.d[0]
-	ADD R10, R9
 	ADD R12, R11
-	SUB $4, R13
-	CMP $4, R13
+	ADD R14, R13
+	SUB $4, R15
+	CMP $4, R15
 	BGE many
 
 rest:
-	CMP $1, R13
+	CMP $1, R15
 	BLT done
 
 one:
-	FMOVQ 0(R11), F18
-	FMOVQ 16(R11), F19
-	FMOVQ 32(R11), F20
-	FMOVD 0(R9), F21
+	FMOVQ 0(R13), F18
+	FMOVQ 16(R13), F19
+	FMOVQ 32(R13), F20
+	FMOVD 0(R11), F21
 	WORD $0x4fd51240 // fmla v0.2d, v18.2d, v21.d[0]
 	WORD $0x4fd51261 // fmla v1.2d, v19.2d, v21.d[0]
 	WORD $0x4fd51282 // fmla v2.2d, v20.2d, v21.d[0]
-	FMOVD (R9)(R4), F22
+	FMOVD (R11)(R6), F22
 	WORD $0x4fd61243 // fmla v3.2d, v18.2d, v22.d[0]
 	WORD $0x4fd61264 // fmla v4.2d, v19.2d, v22.d[0]
 	WORD $0x4fd61285 // fmla v5.2d, v20.2d, v22.d[0]
-	FMOVD (R9)(R5), F21
+	FMOVD (R11)(R7), F21
 	WORD $0x4fd51246 // fmla v6.2d, v18.2d, v21.d[0]
 	WORD $0x4fd51267 // fmla v7.2d, v19.2d, v21.d[0]
 	WORD $0x4fd51288 // fmla v8.2d, v20.2d, v21.d[0]
-	FMOVD (R9)(R6), F22
+	FMOVD (R11)(R8), F22
 	WORD $0x4fd61249 // fmla v9.2d, v18.2d, v22.d[0]
 	WORD $0x4fd6126a // fmla v10.2d, v19.2d, v22.d[0]
 	WORD $0x4fd6128b // fmla v11.2d, v20.2d, v22.d[0]
-	FMOVD (R9)(R7), F21
+	FMOVD (R11)(R9), F21
 	WORD $0x4fd5124c // fmla v12.2d, v18.2d, v21.d[0]
 	WORD $0x4fd5126d // fmla v13.2d, v19.2d, v21.d[0]
 	WORD $0x4fd5128e // fmla v14.2d, v20.2d, v21.d[0]
-	FMOVD (R9)(R8), F22
+	FMOVD (R11)(R10), F22
 	WORD $0x4fd6124f // fmla v15.2d, v18.2d, v22.d[0]
 	WORD $0x4fd61270 // fmla v16.2d, v19.2d, v22.d[0]
 	WORD $0x4fd61291 // fmla v17.2d, v20.2d, v22.d[0]
-	ADD R10, R9
 	ADD R12, R11
-	SUBS $1, R13
+	ADD R14, R13
+	SUBS $1, R15
 	BNE one
 
 done:
-	MOVD c+0(FP), R14
-	MOVD cRow+8(FP), R15
-	MOVBU add+72(FP), R19
-	CMP $1, R19
+	MOVD c+0(FP), R19
+	MOVD cRow+8(FP), R20
+	MOVBU add+80(FP), R21
+	CMP $1, R21
 	BLT store0
-	FMOVQ 0(R14), F18
+	FMOVQ 0(R19), F18
 	WORD $0x4e72d400 // fadd v0.2d, v0.2d, v18.2d
-	FMOVQ 16(R14), F18
+	FMOVQ 16(R19), F18
 	WORD $0x4e72d421 // fadd v1.2d, v1.2d, v18.2d
-	FMOVQ 32(R14), F18
+	FMOVQ 32(R19), F18
 	WORD $0x4e72d442 // fadd v2.2d, v2.2d, v18.2d
 
 store0:
-	FMOVQ F0, 0(R14)
-	FMOVQ F1, 16(R14)
-	FMOVQ F2, 32(R14)
-	CMP $2, R2
+	FMOVQ F0, 0(R19)
+	FMOVQ F1, 16(R19)
+	FMOVQ F2, 32(R19)
+	CMP $2, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store1
-	FMOVQ 0(R14), F18
+	FMOVQ 0(R19), F18
 	WORD $0x4e72d463 // fadd v3.2d, v3.2d, v18.2d
-	FMOVQ 16(R14), F18
+	FMOVQ 16(R19), F18
 	WORD $0x4e72d484 // fadd v4.2d, v4.2d, v18.2d
-	FMOVQ 32(R14), F18
+	FMOVQ 32(R19), F18
 	WORD $0x4e72d4a5 // fadd v5.2d, v5.2d, v18.2d
 
 store1:
-	FMOVQ F3, 0(R14)
-	FMOVQ F4, 16(R14)
-	FMOVQ F5, 32(R14)
-	CMP $3, R2
+	FMOVQ F3, 0(R19)
+	FMOVQ F4, 16(R19)
+	FMOVQ F5, 32(R19)
+	CMP $3, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store2
-	FMOVQ 0(R14), F18
+	FMOVQ 0(R19), F18
 	WORD $0x4e72d4c6 // fadd v6.2d, v6.2d, v18.2d
-	FMOVQ 16(R14), F18
+	FMOVQ 16(R19), F18
 	WORD $0x4e72d4e7 // fadd v7.2d, v7.2d, v18.2d
-	FMOVQ 32(R14), F18
+	FMOVQ 32(R19), F18
 	WORD $0x4e72d508 // fadd v8.2d, v8.2d, v18.2d
 
 store2:
-	FMOVQ F6, 0(R14)
-	FMOVQ F7, 16(R14)
-	FMOVQ F8, 32(R14)
-	CMP $4, R2
+	FMOVQ F6, 0(R19)
+	FMOVQ F7, 16(R19)
+	FMOVQ F8, 32(R19)
+	CMP $4, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store3
-	FMOVQ 0(R14), F18
+	FMOVQ 0(R19), F18
 	WORD $0x4e72d529 // fadd v9.2d, v9.2d, v18.2d
-	FMOVQ 16(R14), F18
+	FMOVQ 16(R19), F18
 	WORD $0x4e72d54a // fadd v10.2d, v10.2d, v18.2d
-	FMOVQ 32(R14), F18
+	FMOVQ 32(R19), F18
 	WORD $0x4e72d56b // fadd v11.2d, v11.2d, v18.2d
 
 store3:
-	FMOVQ F9, 0(R14)
-	FMOVQ F10, 16(R14)
-	FMOVQ F11, 32(R14)
-	CMP $5, R2
+	FMOVQ F9, 0(R19)
+	FMOVQ F10, 16(R19)
+	FMOVQ F11, 32(R19)
+	CMP $5, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store4
-	FMOVQ 0(R14), F18
+	FMOVQ 0(R19), F18
 	WORD $0x4e72d58c // fadd v12.2d, v12.2d, v18.2d
-	FMOVQ 16(R14), F18
+	FMOVQ 16(R19), F18
 	WORD $0x4e72d5ad // fadd v13.2d, v13.2d, v18.2d
-	FMOVQ 32(R14), F18
+	FMOVQ 32(R19), F18
 	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
 
 store4:
-	FMOVQ F12, 0(R14)
-	FMOVQ F13, 16(R14)
-	FMOVQ F14, 32(R14)
-	CMP $6, R2
+	FMOVQ F12, 0(R19)
+	FMOVQ F13, 16(R19)
+	FMOVQ F14, 32(R19)
+	CMP $6, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store5
-	FMOVQ 0(R14), F18
+	FMOVQ 0(R19), F18
 	WORD $0x4e72d5ef // fadd v15.2d, v15.2d, v18.2d
-	FMOVQ 16(R14), F18
+	FMOVQ 16(R19), F18
 	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
-	FMOVQ 32(R14), F18
+	FMOVQ 32(R19), F18
 	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
 
 store5:
-	FMOVQ F15, 0(R14)
-	FMOVQ F16, 16(R14)
-	FMOVQ F17, 32(R14)
+	FMOVQ F15, 0(R19)
+	FMOVQ F16, 16(R19)
+	FMOVQ F17, 32(R19)
 
 stored:
 	RET
 
-// func tile6x8Float64NEON(c *float64, cRow int, a *float64, aRow int, aCol int, b *float64, bRow int, rows int, depth int, add bool)
-TEXT ·tile6x8Float64NEON(SB), NOSPLIT, $0-73
+// func tile6x8Float64NEON(c *float64, cRow int, a *float64, aRow int, aCol int, b *float64, bRow int, rows int, depth int, upcoming int, add bool)
+TEXT ·tile6x8Float64NEON(SB), NOSPLIT, $0-81
 	MOVD c+0(FP), R0
 	MOVD cRow+8(FP), R1
+	MOVD aRow+24(FP), R2
+	MOVD upcoming+72(FP), R3
+	MOVD a+16(FP), R4
+	ADD R4, R3
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $0, V19.B16
 	PRFM 0(R0), PLDL1KEEP
+	PRFM 0(R3), PLDL1KEEP
+	ADD R2, R3
 	ADD R1, R0
 	VMOVI $0, V20.B16
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-	MOVD rows+56(FP), R2
-	MOVD aRow+24(FP), R3
-	MOVD $0, R4
-	CMP $2, R2
+	MOVD rows+56(FP), R5
+	MOVD $0, R6
+	CMP $2, R5
 	BLT placed1
-	ADD R3, R4
+	ADD R2, R6
 
 placed1:
-	MOVD R4, R5
-	CMP $3, R2
+	MOVD R6, R7
+	CMP $3, R5
 	BLT placed2
-	ADD R3, R5
+	ADD R2, R7
 
 placed2:
-	MOVD R5, R6
-	CMP $4, R2
+	MOVD R7, R8
+	CMP $4, R5
 	BLT placed3
-	ADD R3, R6
+	ADD R2, R8
 
 placed3:
-	MOVD R6, R7
-	CMP $5, R2
+	MOVD R8, R9
+	CMP $5, R5
 	BLT placed4
-	ADD R3, R7
+	ADD R2, R9
 
 placed4:
-	MOVD R7, R8
-	CMP $6, R2
+	MOVD R9, R10
+	CMP $6, R5
 	BLT placed5
-	ADD R3, R8
+	ADD R2, R10
 
 placed5:
-	MOVD a+16(FP), R9
-	MOVD aCol+32(FP), R10
-	MOVD b+40(FP), R11
-	MOVD bRow+48(FP), R12
-	MOVD depth+64(FP), R13
-	CMP $4, R13
+	MOVD a+16(FP), R11
+	MOVD aCol+32(FP), R12
+	MOVD b+40(FP), R13
+	MOVD bRow+48(FP), R14
+	MOVD depth+64(FP), R15
+	CMP $4, R15
 	BLT rest
 
 many:
-	FMOVQ 0(R11), F24
-	FMOVQ 16(R11), F25
-	FMOVQ 32(R11), F26
-	FMOVQ 48(R11), F27
-	FMOVD 0(R9), F28
+	FMOVQ 0(R13), F24
+	FMOVQ 16(R13), F25
+	FMOVQ 32(R13), F26
+	FMOVQ 48(R13), F27
+	FMOVD 0(R11), F28
 	WORD $0x4fdc1300 // fmla v0.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1363 // fmla v3.2d, v27.2d, v28.d[0]
-	FMOVD (R9)(R4), F29
+	FMOVD (R11)(R6), F29
 	WORD $0x4fdd1304 // fmla v4.2d, v24.2d, v29.d[0]
 	WORD $0x4fdd1325 // fmla v5.2d, v25.2d, v29.d[0]
 	WORD $0x4fdd1346 // fmla v6.2d, v26.2d, v29.d[0]
 	WORD $0x4fdd1367 // fmla v7.2d, v27.2d, v29.d[0]
-	FMOVD (R9)(R5), F28
+	FMOVD (R11)(R7), F28
 	WORD $0x4fdc1308 // fmla v8.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1329 // fmla v9.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc134a // fmla v10.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc136b // fmla v11.2d, v27.2d, v28.d[0]
-	FMOVD (R9)(R6), F29
+	FMOVD (R11)(R8), F29
 	WORD $0x4fdd130c // fmla v12.2d, v24.2d, v29.d[0]
 	WORD $0x4fdd132d // fmla v13.2d, v25.2d, v29.d[0]
 	WORD $0x4fdd134e // fmla v14.2d, v26.2d, v29.d[0]
 	WORD $0x4fdd136f // fmla v15.2d, v27.2d, v29.d[0]
-	FMOVD (R9)(R7), F28
+	FMOVD (R11)(R9), F28
 	WORD $0x4fdc1310 // fmla v16.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1331 // fmla v17.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1352 // fmla v18.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1373 // fmla v19.2d, v27.2d, v28.d[0]
-	FMOVD (R9)(R8), F29
+	FMOVD (R11)(R10), F29
 	WORD $0x4fdd1314 // fmla v20.2d, v24.2d, v29.d[0]
 	WORD $0x4fdd1335 // fmla v21.2d, v25.2d, v29.d[0]
 	WORD $0x4fdd1356 // fmla v22.2d, v26.2d, v29.d[0]
 	WORD $0x4fdd1377 // fmla v23.2d, v27.2d, v29.d[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F24
-	FMOVQ 16(R11), F25
-	FMOVQ 32(R11), F26
-	FMOVQ 48(R11), F27
-	FMOVD 0(R9), F28
+	ADD R14, R13
+	FMOVQ 0(R13), F24
+	FMOVQ 16(R13), F25
+	FMOVQ 32(R13), F26
+	FMOVQ 48(R13), F27
+	FMOVD 0(R11), F28
 	WORD $0x4fdc1300 // fmla v0.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1363 // fmla v3.2d, v27.2d, v28.d[0]
-	FMOVD (R9)(R4), F29
+	FMOVD (R11)(R6), F29
 	WORD $0x4fdd1304 // fmla v4.2d, v24.2d, v29.d[0]
 	WORD $0x4fdd1325 // fmla v5.2d, v25.2d, v29.d[0]
 	WORD $0x4fdd1346 // fmla v6.2d, v26.2d, v29.d[0]
 	WORD $0x4fdd1367 // fmla v7.2d, v27.2d, v29.d[0]
-	FMOVD (R9)(R5), F28
+	FMOVD (R11)(R7), F28
 	WORD $0x4fdc1308 // fmla v8.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1329 // fmla v9.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc134a // fmla v10.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc136b // fmla v11.2d, v27.2d, v28.d[0]
-	FMOVD (R9)(R6), F29
+	FMOVD (R11)(R8), F29
 	WORD $0x4fdd130c // fmla v12.2d, v24.2d, v29.d[0]
 	WORD $0x4fdd132d // fmla v13.2d, v25.2d, v29.d[0]
 	WORD $0x4fdd134e // fmla v14.2d, v26.2d, v29.d[0]
 	WORD $0x4fdd136f // fmla v15.2d, v27.2d, v29.d[0]
-	FMOVD (R9)(R7), F28
+	FMOVD (R11)(R9), F28
 	WORD $0x4fdc1310 // fmla v16.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1331 // fmla v17.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1352 // fmla v18.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1373 // fmla v19.2d, v27.2d, v28.d[0]
-	FMOVD (R9)(R8), F29
+	FMOVD (R11)(R10), F29
 	WORD $0x4fdd1314 // fmla v20.2d, v24.2d, v29.d[0]
 	WORD $0x4fdd1335 // fmla v21.2d, v25.2d, v29.d[0]
 	WORD $0x4fdd1356 // fmla v22.2d, v26.2d, v29.d[0]
 	WORD $0x4fdd1377 // fmla v23.2d, v27.2d, v29.d[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F24
-	FMOVQ 16(R11), F25
-	FMOVQ 32(R11), F26
-	FMOVQ 48(R11), F27
-	FMOVD 0(R9), F28
+	ADD R14, R13
+	FMOVQ 0(R13), F24
+	FMOVQ 16(R13), F25
+	FMOVQ 32(R13), F26
+	FMOVQ 48(R13), F27
+	FMOVD 0(R11), F28
 	WORD $0x4fdc1300 // fmla v0.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1363 // fmla v3.2d, v27.2d, v28.d[0]
-	FMOVD (R9)(R4), F29
+	FMOVD (R11)(R6), F29
 	WORD $0x4fdd1304 // fmla v4.2d, v24.2d, v29.d[0]
 	WORD $0x4fdd1325 // fmla v5.2d, v25.2d, v29.d[0]
 	WORD $0x4fdd1346 // fmla v6.2d, v26.2d, v29.d[0]
 	WORD $0x4fdd1367 // fmla v7.2d, v27.2d, v29.d[0]
-	FMOVD (R9)(R5), F28
+	FMOVD (R11)(R7), F28
 	WORD $0x4fdc1308 // fmla v8.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1329 // fmla v9.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc134a // fmla v10.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc136b // fmla v11.2d, v27.2d, v28.d[0]
-	FMOVD (R9)(R6), F29
+	FMOVD (R11)(R8), F29
 	WORD $0x4fdd130c // fmla v12.2d, v24.2d, v29.d[0]
 	WORD $0x4fdd132d // fmla v13.2d, v25.2d, v29.d[0]
 	WORD $0x4fdd134e // fmla v14.2d, v26.2d, v29.d[0]
 	WORD $0x4fdd136f // fmla v15.2d, v27.2d, v29.d[0]
-	FMOVD (R9)(R7), F28
+	FMOVD (R11)(R9), F28
 	WORD $0x4fdc1310 // fmla v16.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1331 // fmla v17.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1352 // fmla v18.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1373 // fmla v19.2d, v27.2d, v28.d[0]
-	FMOVD (R9)(R8), F29
+	FMOVD (R11)(R10), F29
 	WORD $0x4fdd1314 // fmla v20.2d, v24.2d, v29.d[0]
 	WORD $0x4fdd1335 // fmla v21.2d, v25.2d, v29.d[0]
 	WORD $0x4fdd1356 // fmla v22.2d, v26.2d, v29.d[0]
 	WORD $0x4fdd1377 // fmla v23.2d, v27.2d, v29.d[0]
-	ADD R10, R9
 	ADD R12, R11
-	FMOVQ 0(R11), F24
-	FMOVQ 16(R11), F25
-	FMOVQ 32(R11), F26
-	FMOVQ 48(R11), F27
-	FMOVD 0(R9), F28
+	ADD R14, R13
+	FMOVQ 0(R13), F24
+	FMOVQ 16(R13), F25
+	FMOVQ 32(R13), F26
+	FMOVQ 48(R13), F27
+	FMOVD 0(R11), F28
 	WORD $0x4fdc1300 // fmla v0.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1363 // fmla v3.2d, v27.2d, v28.d[0]
-	FMOVD (R9)(R4), F29
+	FMOVD (R11)(R6), F29
 	WORD $0x4fdd1304 // fmla v4.2d, v24.2d, v29.d[0]
 	WORD $0x4fdd1325 // fmla v5.2d, v25.2d, v29.d[0]
 	WORD $0x4fdd1346 // fmla v6.2d, v26.2d, v29.d[0]
 	WORD $0x4fdd1367 // fmla v7.2d, v27.2d, v29.d[0]
-	FMOVD (R9)(R5), F28
+	FMOVD (R11)(R7), F28
 	WORD $0x4fdc1308 // fmla v8.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1329 // fmla v9.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc134a // fmla v10.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc136b // fmla v11.2d, v27.2d, v28.d[0]
-	FMOVD (R9)(R6), F29
+	FMOVD (R11)(R8), F29
 	WORD $0x4fdd130c // fmla v12.2d, v24.2d, v29.d[0]
 	WORD $0x4fdd132d // fmla v13.2d, v25.2d, v29.d[0]
 	WORD $0x4fdd134e // fmla v14.2d, v26.2d, v29.d[0]
 	WORD $0x4fdd136f // fmla v15.2d, v27.2d, v29.d[0]
-	FMOVD (R9)(R7), F28
+	FMOVD (R11)(R9), F28
 	WORD $0x4fdc1310 // fmla v16.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1331 // fmla v17.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1352 // fmla v18.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1373 // fmla v19.2d, v27.2d, v28.d[0]
-	FMOVD (R9)(R8), F29
+	FMOVD (R11)(R10), F29
 	WORD $0x4fdd1314 // fmla v20.2d, v24.2d, v29.d[0]
 	WORD $0x4fdd1335 // fmla v21.2d, v25.2d, v29.d[0]
 	WORD $0x4fdd1356 // fmla v22.2d, v26.2d, v29.d[0]
 	WORD $0x4fdd1377 // fmla v23.2d, v27.2d, v29.d[0]
-	ADD R10, R9
 	ADD R12, R11
-	SUB $4, R13
-	CMP $4, R13
+	ADD R14, R13
+	SUB $4, R15
+	CMP $4, R15
 	BGE many
 
 rest:
-	CMP $1, R13
+	CMP $1, R15
 	BLT done
 
 one:
-	FMOVQ 0(R11), F24
-	FMOVQ 16(R11), F25
-	FMOVQ 32(R11), F26
-	FMOVQ 48(R11), F27
-	FMOVD 0(R9), F28
+	FMOVQ 0(R13), F24
+	FMOVQ 16(R13), F25
+	FMOVQ 32(R13), F26
+	FMOVQ 48(R13), F27
+	FMOVD 0(R11), F28
 	WORD $0x4fdc1300 // fmla v0.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1363 // fmla v3.2d, v27.2d, v28.d[0]
-	FMOVD (R9)(R4), F29
+	FMOVD (R11)(R6), F29
 	WORD $0x4fdd1304 // fmla v4.2d, v24.2d, v29.d[0]
 	WORD $0x4fdd1325 // fmla v5.2d, v25.2d, v29.d[0]
 	WORD $0x4fdd1346 // fmla v6.2d, v26.2d, v29.d[0]
 	WORD $0x4fdd1367 // fmla v7.2d, v27.2d, v29.d[0]
-	FMOVD (R9)(R5), F28
+	FMOVD (R11)(R7), F28
 	WORD $0x4fdc1308 // fmla v8.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1329 // fmla v9.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc134a // fmla v10.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc136b // fmla v11.2d, v27.2d, v28.d[0]
-	FMOVD (R9)(R6), F29
+	FMOVD (R11)(R8), F29
 	WORD $0x4fdd130c // fmla v12.2d, v24.2d, v29.d[0]
 	WORD $0x4fdd132d // fmla v13.2d, v25.2d, v29.d[0]
 	WORD $0x4fdd134e // fmla v14.2d, v26.2d, v29.d[0]
 	WORD $0x4fdd136f // fmla v15.2d, v27.2d, v29.d[0]
-	FMOVD (R9)(R7), F28
+	FMOVD (R11)(R9), F28
 	WORD $0x4fdc1310 // fmla v16.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1331 // fmla v17.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1352 // fmla v18.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1373 // fmla v19.2d, v27.2d, v28.d[0]
-	FMOVD (R9)(R8), F29
+	FMOVD (R11)(R10), F29
 	WORD $0x4fdd1314 // fmla v20.2d, v24.2d, v29.d[0]
 	WORD $0x4fdd1335 // fmla v21.2d, v25.2d, v29.d[0]
 	WORD $0x4fdd1356 // fmla v22.2d, v26.2d, v29.d[0]
 	WORD $0x4fdd1377 // fmla v23.2d, v27.2d, v29.d[0]
-	ADD R10, R9
 	ADD R12, R11
-	SUBS $1, R13
+	ADD R14, R13
+	SUBS $1, R15
 	BNE one
 
 done:
-	MOVD c+0(FP), R14
-	MOVD cRow+8(FP), R15
-	MOVBU add+72(FP), R19
-	CMP $1, R19
+	MOVD c+0(FP), R19
+	MOVD cRow+8(FP), R20
+	MOVBU add+80(FP), R21
+	CMP $1, R21
 	BLT store0
-	FMOVQ 0(R14), F24
+	FMOVQ 0(R19), F24
 	WORD $0x4e78d400 // fadd v0.2d, v0.2d, v24.2d
-	FMOVQ 16(R14), F24
+	FMOVQ 16(R19), F24
 	WORD $0x4e78d421 // fadd v1.2d, v1.2d, v24.2d
-	FMOVQ 32(R14), F24
+	FMOVQ 32(R19), F24
 	WORD $0x4e78d442 // fadd v2.2d, v2.2d, v24.2d
-	FMOVQ 48(R14), F24
+	FMOVQ 48(R19), F24
 	WORD $0x4e78d463 // fadd v3.2d, v3.2d, v24.2d
 
 store0:
-	FMOVQ F0, 0(R14)
-	FMOVQ F1, 16(R14)
-	FMOVQ F2, 32(R14)
-	FMOVQ F3, 48(R14)
-	CMP $2, R2
+	FMOVQ F0, 0(R19)
+	FMOVQ F1, 16(R19)
+	FMOVQ F2, 32(R19)
+	FMOVQ F3, 48(R19)
+	CMP $2, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store1
-	FMOVQ 0(R14), F24
+	FMOVQ 0(R19), F24
 	WORD $0x4e78d484 // fadd v4.2d, v4.2d, v24.2d
-	FMOVQ 16(R14), F24
+	FMOVQ 16(R19), F24
 	WORD $0x4e78d4a5 // fadd v5.2d, v5.2d, v24.2d
-	FMOVQ 32(R14), F24
+	FMOVQ 32(R19), F24
 	WORD $0x4e78d4c6 // fadd v6.2d, v6.2d, v24.2d
-	FMOVQ 48(R14), F24
+	FMOVQ 48(R19), F24
 	WORD $0x4e78d4e7 // fadd v7.2d, v7.2d, v24.2d
 
 store1:
-	FMOVQ F4, 0(R14)
-	FMOVQ F5, 16(R14)
-	FMOVQ F6, 32(R14)
-	FMOVQ F7, 48(R14)
-	CMP $3, R2
+	FMOVQ F4, 0(R19)
+	FMOVQ F5, 16(R19)
+	FMOVQ F6, 32(R19)
+	FMOVQ F7, 48(R19)
+	CMP $3, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store2
-	FMOVQ 0(R14), F24
+	FMOVQ 0(R19), F24
 	WORD $0x4e78d508 // fadd v8.2d, v8.2d, v24.2d
-	FMOVQ 16(R14), F24
+	FMOVQ 16(R19), F24
 	WORD $0x4e78d529 // fadd v9.2d, v9.2d, v24.2d
-	FMOVQ 32(R14), F24
+	FMOVQ 32(R19), F24
 	WORD $0x4e78d54a // fadd v10.2d, v10.2d, v24.2d
-	FMOVQ 48(R14), F24
+	FMOVQ 48(R19), F24
 	WORD $0x4e78d56b // fadd v11.2d, v11.2d, v24.2d
 
 store2:
-	FMOVQ F8, 0(R14)
-	FMOVQ F9, 16(R14)
-	FMOVQ F10, 32(R14)
-	FMOVQ F11, 48(R14)
-	CMP $4, R2
+	FMOVQ F8, 0(R19)
+	FMOVQ F9, 16(R19)
+	FMOVQ F10, 32(R19)
+	FMOVQ F11, 48(R19)
+	CMP $4, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store3
-	FMOVQ 0(R14), F24
+	FMOVQ 0(R19), F24
 	WORD $0x4e78d58c // fadd v12.2d, v12.2d, v24.2d
-	FMOVQ 16(R14), F24
+	FMOVQ 16(R19), F24
 	WORD $0x4e78d5ad // fadd v13.2d, v13.2d, v24.2d
-	FMOVQ 32(R14), F24
+	FMOVQ 32(R19), F24
 	WORD $0x4e78d5ce // fadd v14.2d, v14.2d, v24.2d
-	FMOVQ 48(R14), F24
+	FMOVQ 48(R19), F24
 	WORD $0x4e78d5ef // fadd v15.2d, v15.2d, v24.2d
 
 store3:
-	FMOVQ F12, 0(R14)
-	FMOVQ F13, 16(R14)
-	FMOVQ F14, 32(R14)
-	FMOVQ F15, 48(R14)
-	CMP $5, R2
+	FMOVQ F12, 0(R19)
+	FMOVQ F13, 16(R19)
+	FMOVQ F14, 32(R19)
+	FMOVQ F15, 48(R19)
+	CMP $5, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store4
-	FMOVQ 0(R14), F24
+	FMOVQ 0(R19), F24
 	WORD $0x4e78d610 // fadd v16.2d, v16.2d, v24.2d
-	FMOVQ 16(R14), F24
+	FMOVQ 16(R19), F24
 	WORD $0x4e78d631 // fadd v17.2d, v17.2d, v24.2d
-	FMOVQ 32(R14), F24
+	FMOVQ 32(R19), F24
 	WORD $0x4e78d652 // fadd v18.2d, v18.2d, v24.2d
-	FMOVQ 48(R14), F24
+	FMOVQ 48(R19), F24
 	WORD $0x4e78d673 // fadd v19.2d, v19.2d, v24.2d
 
 store4:
-	FMOVQ F16, 0(R14)
-	FMOVQ F17, 16(R14)
-	FMOVQ F18, 32(R14)
-	FMOVQ F19, 48(R14)
-	CMP $6, R2
+	FMOVQ F16, 0(R19)
+	FMOVQ F17, 16(R19)
+	FMOVQ F18, 32(R19)
+	FMOVQ F19, 48(R19)
+	CMP $6, R5
 	BLT stored
-	ADD R15, R14
-	CMP $1, R19
+	ADD R20, R19
+	CMP $1, R21
 	BLT store5
-	FMOVQ 0(R14), F24
+	FMOVQ 0(R19), F24
 	WORD $0x4e78d694 // fadd v20.2d, v20.2d, v24.2d
-	FMOVQ 16(R14), F24
+	FMOVQ 16(R19), F24
 	WORD $0x4e78d6b5 // fadd v21.2d, v21.2d, v24.2d
-	FMOVQ 32(R14), F24
+	FMOVQ 32(R19), F24
 	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	FMOVQ 48(R14), F24
+	FMOVQ 48(R19), F24
 	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
 
 store5:
-	FMOVQ F20, 0(R14)
-	FMOVQ F21, 16(R14)
-	FMOVQ F22, 32(R14)
-	FMOVQ F23, 48(R14)
+	FMOVQ F20, 0(R19)
+	FMOVQ F21, 16(R19)
+	FMOVQ F22, 32(R19)
+	FMOVQ F23, 48(R19)
 
 stored:
 	RET

@@ -38,12 +38,14 @@ type Number interface {
 type Ops[T Number] struct {
 	lanes int
 
+	// The kernels take strides in bytes.
+
 	// binary maps lines of lineBytes each.
 	binary [arith.Minimum + 1]func(dst, a, b *T, lines int, aIsScalar, bIsScalar, bypassCache bool)
-	// fold reduces one or more whole vectors.
-	fold [arith.Minimum + 1]func(src *T, vectors int) T
-	// tile holds a kernel for each width, from one vector up. Strides are in bytes.
-	tile []func(c *T, cRow int, a *T, aRow, aCol int, b *T, bRow, rows, depth int, add bool)
+	// fold reduces rowGroup runs of vectors, and extra ones after the last: at least one in all.
+	fold [arith.Minimum + 1]func(m *T, stride, vectors, extra int) T
+	// tile holds a kernel for each width, from one vector up.
+	tile []func(c *T, cRow int, a *T, aRow, aCol int, b *T, bRow, rows, depth, upcoming int, add bool)
 	// transpose moves squares of side elements, from down src to along dst.
 	transpose func(dst *T, dstRow int, src *T, srcRow, squares int)
 	side      int

@@ -42,9 +42,9 @@ func TestShortOperandsPanic(t *testing.T) {
 			"Round":   func() { set.Float16.Round(make([]uint16, n), short) },
 			"Dots":    func() { ops.Dots(full[:4], cut, full[:n]) },
 			"AddRows": func() { ops.AddRows(full[:n], backwards, full[:4]) },
-			"Tile c":  func() { ops.Tile(&cut, &whole, &whole, 2, lanes, 2, false) },
-			"Tile a":  func() { ops.Tile(&whole, &backwards, &whole, 2, lanes, 2, false) },
-			"Tile b":  func() { ops.Tile(&whole, &whole, &cut, 2, lanes, 2, false) },
+			"Tile c":  func() { ops.Tile(&cut, &whole, &whole, 2, lanes, 2, 0, false) },
+			"Tile a":  func() { ops.Tile(&whole, &backwards, &whole, 2, lanes, 2, 0, false) },
+			"Tile b":  func() { ops.Tile(&whole, &whole, &cut, 2, lanes, 2, 0, false) },
 			"Copy":    func() { ops.Copy(whole, cut.transposed(), 16, 16) },
 		} {
 			t.Run(set.Name+"/"+name, func(t *testing.T) {

@@ -20,7 +20,10 @@ func (o *Ops[T]) TileCols() int {
 // product to it. Every size is positive, cols is a multiple of Lanes, and the
 // ColStride of b and c is 1. Each element is summed in order of depth, so it does
 // not depend on its place in the tile.
-func (o *Ops[T]) Tile(c, a, b *Matrix[T], rows, cols, depth int, add bool) {
+//
+// As a hint, a piece of a that has c's shape is fetched into the cache, from
+// upcoming elements past a's start. It need not exist.
+func (o *Ops[T]) Tile(c, a, b *Matrix[T], rows, cols, depth, upcoming int, add bool) {
 	if rows < 1 || rows > TileRows || depth < 1 || cols&(o.Lanes()-1) != 0 {
 		panic("simd: no tile has this size")
 	}
@@ -33,7 +36,7 @@ func (o *Ops[T]) Tile(c, a, b *Matrix[T], rows, cols, depth int, add bool) {
 	}
 	size := sizeOf[T]()
 	o.tile[cols/o.lanes-1](&c.Data[c.Offset], c.RowStride*size, &a.Data[a.Offset], a.RowStride*size, a.ColStride*size,
-		&b.Data[b.Offset], b.RowStride*size, rows, depth, add)
+		&b.Data[b.Offset], b.RowStride*size, rows, depth, upcoming*size, add)
 }
 
 // Pack cuts the first strips·TileCols columns of src, whose ColStride is 1, into

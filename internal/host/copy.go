@@ -12,7 +12,11 @@ func Copy(dst, src *View) {
 	}
 	var t tiling
 	t.init(dst, src)
-	if count, grain := t.cut(grainElements); count <= grain {
+	limit := grainElements
+	if t.crossed && dst.Type.Size() == 1 {
+		limit = blockElements // moved one at a time, which revisits each cache line more often
+	}
+	if count, grain := t.cut(limit); count <= grain {
 		t.copyTiles(0, count)
 	} else {
 		parallel.For(count, grain, new(t).copyTiles) // only this copy of t escapes
@@ -66,7 +70,7 @@ func castMatrix(dst, src matrix, rows, cols int) {
 	}
 	scratch := blocks.get()
 	defer blocks.put(scratch)
-	blockCols := min(cols, blockElements/min(rows, squareSide))
+	blockCols := min(cols, blockElements/min(rows, squareSide(blockElements)))
 	blockRows := blockElements / blockCols
 	for row := 0; row < rows; row += blockRows {
 		for col := 0; col < cols; col += blockCols {

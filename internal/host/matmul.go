@@ -250,14 +250,21 @@ func (p *product[T]) runInParts() {
 func multiplyLoops[T simd.Number](w *block) {
 	c, a, b := elements[T](w.c.data), elements[T](w.a.data), elements[T](w.b.data)
 	for i := range w.m {
-		for j := range w.n {
-			var sum T
-			atA, atB := w.a.offset+i*w.a.rowStride, w.b.offset+j*w.b.colStride
-			for range w.k {
-				sum += a[atA] * b[atB]
-				atA, atB = atA+w.a.colStride, atB+w.b.rowStride
-			}
-			c[w.c.offset+i*w.c.rowStride+j*w.c.colStride] = sum
+		rowA, rowC := w.a.offset+i*w.a.rowStride, w.c.offset+i*w.c.rowStride
+		for j := 0; j < w.n; j += 2 {
+			// An odd last column is its own neighbour.
+			next := min(j+1, w.n-1)
+			c[rowC+j*w.c.colStride], c[rowC+next*w.c.colStride] = twoDots(
+				a, rowA, w.a.colStride, b, w.b.offset+j*w.b.colStride, w.b.rowStride, (next-j)*w.b.colStride, w.k)
 		}
 	}
+}
+
+func twoDots[T simd.Number](a []T, atA, stepA int, b []T, atB, stepB, apart, depth int) (first, second T) {
+	for range depth {
+		x := a[atA]
+		first, second = first+x*b[atB], second+x*b[atB+apart]
+		atA, atB = atA+stepA, atB+stepB
+	}
+	return first, second
 }

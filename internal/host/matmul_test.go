@@ -71,7 +71,7 @@ func TestMatMulRandomLayouts(t *testing.T) {
 // TestMatMulOnAnyNumberOfCores has a shape for each way of cutting up the work.
 func TestMatMulOnAnyNumberOfCores(t *testing.T) {
 	shapes := []struct{ batch, m, n, k int }{
-		{1, 131, 275, 70}, {1, maxBlockRows + 7, 17, 290}, {2, 13, 18, 5000}, {1, 1, 1, 270000},
+		{1, 131, 275, 70}, {1, maxBlockRows + 7, 17, slabDepth + 9}, {2, 13, 18, 5000}, {1, 1, 1, 270000},
 		{1, 1, 4200, 130}, {1, 3, 70, 4000}, {1, 2100, 2, 130}, {700, 5, 8, 7}, {2000, 3, 3, 3},
 	}
 	eachSet(t, func(t *testing.T, random *rand.Rand) {

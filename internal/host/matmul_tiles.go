@@ -8,7 +8,8 @@ import (
 // A slab of b, packed, stays in the second-level cache while every row of a block
 // passes over it, simd.TileRows at a time from the first-level cache.
 const (
-	slabDepth    = 256
+	slabDepth = 512
+	// slabRowBytes is four of the widest tiles. Narrower vectors come with smaller caches, and take half.
 	slabRowBytes = 1024
 	slabBytes    = slabDepth * slabRowBytes
 	// A panel is the rows of a that are converted or gathered together.
@@ -26,9 +27,9 @@ func (p *product[T]) planTiles() {
 	p.method = byTiles
 	tileCols, batches := p.ops.TileCols(), p.cBatch.Count()
 	p.blockRows = evenShare(p.m, maxBlockRows, simd.TileRows)
-	p.blockCols = evenShare(p.n, slabRowBytes/sizeOf[T](), tileCols)
+	p.blockCols = evenShare(p.n, max(slabRowBytes/2/sizeOf[T](), 4*tileCols), tileCols)
 	if size := p.m * p.n; size <= 4*blockElements {
-		p.splitDepth(batches, min(p.k/slabDepth/2, size*p.k/grainProducts))
+		p.splitDepth(batches, min(p.k/slabDepth, size*p.k/grainProducts))
 	}
 	for count, grain := p.tasks(); grain == 1; count, grain = p.tasks() {
 		// Narrower blocks read a again, and shorter ones pack b again, which costs more.
@@ -79,7 +80,7 @@ func (p *product[T]) multiplyPanel(c, a simd.Matrix[T], b *strips[T], rows, cols
 	for tileCols := p.ops.TileCols(); rows > 0; rows -= simd.TileRows {
 		tile, strip := c, b.first
 		for col := 0; col < cols; col += tileCols {
-			p.ops.Tile(&tile, &a, &strip, min(simd.TileRows, rows), min(tileCols, cols-col), depth, add)
+			p.ops.Tile(&tile, &a, &strip, min(simd.TileRows, rows), min(tileCols, cols-col), depth, simd.TileRows*a.RowStride+col, add)
 			tile.Offset, strip.Offset = tile.Offset+tileCols, strip.Offset+b.stride
 		}
 		c.Offset, a.Offset = c.Offset+simd.TileRows*c.RowStride, a.Offset+simd.TileRows*a.RowStride

@@ -125,8 +125,12 @@ func (r *reduction[T]) plan() {
 
 	switch {
 	case r.cols == 1 || r.src.isColumnMajor() && r.rows >= 2*shortRow:
-		r.method, r.leafRows = foldColumns, min(r.rows, blockElements)
-		r.stripCols = min(r.cols, blockElements/r.leafRows)
+		limit := blockElements
+		if r.src.transposed().hasRowsOf(r.typ) {
+			limit = grainElements // read in place, so it need not fit a block
+		}
+		r.method, r.leafRows = foldColumns, min(r.rows, limit)
+		r.stripCols = min(r.cols, limit/r.leafRows, blockElements)
 	case r.src.hasRowsOf(r.typ) && r.cols >= 4*shortRow:
 		r.method, r.leafRows, r.stripCols = combineRows, 32, min(r.cols, blockElements)
 	default:
@@ -208,6 +212,10 @@ func (r *reduction[T]) leaf(result []T, src matrix, rows int, space []byte) {
 			result[col] = r.ops.Fold(r.combine, rowOf[T](&runs, col, rows))
 		}
 	case combineRows:
+		if r.combine == arith.Add {
+			r.addRows(result, src, elements[T](space)[:rows])
+			return
+		}
 		copy(result, rowOf[T](&src, 0, cols))
 		for row := 1; row < rows; row++ {
 			r.ops.Binary(r.combine, result, result, rowOf[T](&src, row, cols), false)
@@ -217,6 +225,15 @@ func (r *reduction[T]) leaf(result []T, src matrix, rows int, space []byte) {
 		halve(r.ops, r.combine, elements[T](space), rows, cols)
 		copy(result, elements[T](space))
 	}
+}
+
+// addRows scales by ones, since that routine reads several rows side by side.
+func (r *reduction[T]) addRows(result []T, src matrix, ones []T) {
+	for i := range ones {
+		ones[i] = 1
+	}
+	clear(result)
+	r.ops.AddRows(result, typed[T](src), ones)
 }
 
 // halve reduces a dense matrix to its first row, by folding its lower half onto the upper.

@@ -1,13 +1,17 @@
 package host
 
-import "github.com/puregpu/puregpu/internal/layout"
+import (
+	"math/bits"
 
-const (
-	// grainElements is the least elementwise work that is worth another core.
-	grainElements = 1 << 16
-	// squareSide is the side of a tile when the operands disagree on the densest axis.
-	squareSide = 64
+	"github.com/puregpu/puregpu/internal/layout"
 )
+
+// grainElements is the least elementwise work that is worth another core.
+const grainElements = 1 << 16
+
+// squareSide returns the side of a square of about so many elements. Squares are
+// kindest to the cache when operands disagree on the densest axis.
+func squareSide(elements int) int { return 1 << (bits.Len(uint(elements)) / 2) }
 
 // tiling cuts up to three views of one shape into matching matrices. The first
 // view is the result, and its densest axis runs along their rows.
@@ -73,8 +77,7 @@ func takeAxis(l *layout.Layout, axis int) (dim, stride int) {
 func (t *tiling) cut(limit int) (count, grain int) {
 	t.tileCols = min(t.cols, limit)
 	if t.crossed {
-		limit = min(limit, blockElements)
-		t.tileCols = min(t.cols, limit/min(t.rows, squareSide))
+		t.tileCols = min(t.cols, limit/min(t.rows, squareSide(limit)))
 	}
 	t.tileRows = min(t.rows, limit/t.tileCols)
 	count = t.outer[0].Count() * ceilDiv(t.rows, t.tileRows) * ceilDiv(t.cols, t.tileCols)

@@ -51,33 +51,38 @@ func (g *generator) binary(op operation, t format) string {
 	return name
 }
 
-// readAhead is how far in front of its loads a routine asks for memory, in bytes.
-// A processor's own prefetcher starts afresh on each page.
-const readAhead = 2048
-
-// fold keeps several totals, to hide the latency of each step.
+// fold reads rowGroup runs side by side, and then extra vectors that follow the
+// last. It keeps several totals, to hide the latency of each step.
 func (g *generator) fold(op operation, t format) string {
-	const totals, loaded = 8, 8
-	name := g.function("fold"+string(op)+t.name, t, "(src *T, vectors int) (result T)")
+	const unroll, totals, loaded = 2, 2 * rowGroup, 8
+	name := g.function("fold"+string(op)+t.name, t, "(m *T, stride, vectors, extra int) (result T)")
 	defer g.end()
-	src, count := g.param("src"), g.param("vectors")
+	runs := g.rowPointers(rowGroup)
 	for v := range vector(totals) {
 		if op == add {
 			g.zero(v)
 		} else {
-			g.load(v, at(src, 0), t) // seeing a value twice changes no extreme
+			g.load(v, at(runs[0], 0), t) // seeing a value twice changes no extreme
 		}
 	}
-	g.unrolled(count, totals, func(steps int) {
-		for v := range vector(steps) {
-			if offset := int(v) * g.vectorBytes; steps > 1 && offset%lineBytes == 0 {
-				g.prefetch(at(src, offset+readAhead))
+	g.unrolled(g.param("vectors"), unroll, func(steps int) {
+		for i, run := range runs {
+			for step := range steps {
+				total := vector(step*rowGroup + i)
+				g.load(loaded, at(run, step*g.vectorBytes), t)
+				g.apply(op, total, total, loaded)
 			}
-			g.load(loaded, at(src, int(v)*g.vectorBytes), t)
-			g.apply(op, v, v, loaded)
+			g.advanceBy(run, steps*g.vectorBytes)
 		}
-		g.advanceBy(src, steps*g.vectorBytes)
 	})
+	extra, last := g.param("extra"), runs[rowGroup-1]
+	g.jumpIfLess(extra, 1, "combine")
+	g.label("tail")
+	g.load(loaded, at(last, 0), t)
+	g.apply(op, totals-1, totals-1, loaded)
+	g.advanceBy(last, g.vectorBytes)
+	g.repeat(extra, "tail")
+	g.label("combine")
 	for half := vector(totals / 2); half > 0; half /= 2 {
 		for v := range half {
 			g.apply(op, v, v, half+v)

@@ -12,16 +12,19 @@ const (
 // loads a row of b, and scales it by each element in a column of a.
 func (g *generator) tile(t format, width int) string {
 	name := g.function(fmt.Sprintf("tile%dx%d%s", tileRows, width*g.lanes(t), t.name), t,
-		"(c *T, cRow int, a *T, aRow, aCol int, b *T, bRow, rows, depth int, add bool)")
+		"(c *T, cRow int, a *T, aRow, aCol int, b *T, bRow, rows, depth, upcoming int, add bool)")
 	defer g.end()
 	sum := func(row, col int) vector { return vector(row*width + col) }
 	rowOfB, factors := sum(tileRows, 0), sum(tileRows+1, 0)
 
-	c, cRow := g.param("c"), g.param("cRow")
+	c, cRow, aRow, upcoming := g.param("c"), g.param("cRow"), g.param("aRow"), g.param("upcoming")
+	g.advance(upcoming, g.param("a"))
 	for row := range tileRows {
 		for offset := 0; offset < width*g.vectorBytes; offset += lineBytes {
 			g.prefetch(at(c, offset))
+			g.prefetch(at(upcoming, offset))
 		}
+		g.advance(upcoming, aRow)
 		g.advance(c, cRow)
 		for col := range width {
 			g.zero(sum(row, col))
@@ -29,7 +32,7 @@ func (g *generator) tile(t format, width int) string {
 	}
 
 	// Rows past the last one repeat it, and are not stored.
-	rows, aRow := g.param("rows"), g.param("aRow")
+	rows := g.param("rows")
 	var rowOffsets [tileRows]scalar
 	for row := 1; row < tileRows; row++ {
 		if row == 1 {
@@ -126,7 +129,12 @@ func (g *generator) pack(t, stored format) string {
 func (g *generator) rowKernel(stem string, t, stored format, count int) (name string, rows []scalar) {
 	name = g.function(fmt.Sprintf("%s%d%s", stem, count, stored.name), t,
 		fmt.Sprintf("(dst *T, m *%s, stride int, x *T, vectors int)", stored.goType))
-	rows = []scalar{g.param("m")}
+	return name, g.rowPointers(count)
+}
+
+// rowPointers reads the parameters m and stride.
+func (g *generator) rowPointers(count int) []scalar {
+	rows := []scalar{g.param("m")}
 	if count > 1 {
 		for stride := g.param("stride"); len(rows) < count; {
 			row := g.clone(rows[len(rows)-1])
@@ -134,7 +142,7 @@ func (g *generator) rowKernel(stem string, t, stored format, count int) (name st
 			rows = append(rows, row)
 		}
 	}
-	return name, rows
+	return rows
 }
 
 // dots sums each row in the same order whether or not it is in a group.
