@@ -39,6 +39,29 @@ func TestEveryThreadRunsOnce(t *testing.T) {
 	wantWords(t, got, func(i int) uint32 { return uint32(i + 1) })
 }
 
+func TestEntriesWithFewAndManyBuffers(t *testing.T) {
+	for _, count := range []int{0, 9} {
+		r := newRig(cudasim.New(t), 0)
+		launch := &driver.Launch{Groups: oneGroup, Args: make([]byte, driver.MaxArgsSize)}
+		launch.Args[driver.MaxArgsSize-1] = 7
+		params, body := "", "if (args.bytes[2047] != 7) __trap();"
+		for i := range count {
+			launch.Buffers = append(launch.Buffers, r.part(i, 1))
+			params += fmt.Sprintf("char* b%d, ", i)
+			body += fmt.Sprintf("*b%d = %d;", i, i+1)
+		}
+		p := cudasim.WithSource(driver.Program{GroupSize: oneGroup, Writes: make([]bool, count), ArgsSize: driver.MaxArgsSize},
+			`struct __align__(8) Args { char bytes[2048]; };
+extern "C" __global__ void puregpu_kernel(`+params+"const __grid_constant__ Args args) {"+body+"}")
+		check(t, errors.Join(r.stream.Launch(must(r.device.Load(p)), launch), r.stream.Download(r.host, 0, r.all), r.sync()))
+		for i, got := range r.host.Bytes()[:count] {
+			if int(got) != i+1 {
+				t.Errorf("buffer %d of %d holds %d", i, count, got)
+			}
+		}
+	}
+}
+
 const sharedDeclarations = `
 __shared__ __align__(16) unsigned tile[100];
 template <int n> __device__ __forceinline__ unsigned* scratch() { __shared__ unsigned s[n]; return s; }

@@ -150,8 +150,8 @@ void Executor::prepare(const Launch& launch) {
   view_.groupSize = size;
   view_.groups = launch.groups;
   // It ends at the guard, so that an overrun faults.
-  view_.dynamicShared =
-      dynamicShared_.end() - (launch.dynamicSharedSize + kDynamicSharedAlignment - 1) / kDynamicSharedAlignment * kDynamicSharedAlignment;
+  const Size units = (launch.dynamicSharedSize + kDynamicSharedAlignment - 1) / kDynamicSharedAlignment;
+  view_.dynamicShared = dynamicShared_.end() - units * kDynamicSharedAlignment;
   view_.barrier = [] { active->barrier(); };
   view_.collective = [](unsigned mask, void* operands, Resolve resolve) { active->collective(mask, operands, resolve); };
   view_.storage = [](const void* key, Size size) { return active->storage(key, size); };

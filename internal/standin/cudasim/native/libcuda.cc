@@ -67,7 +67,9 @@ STANDIN_EXPORT void cudasim_live(Live* live) {
     live->contexts += context.references;
     live->bytes += context.memoryInUse;
   }
-  for (const auto& [address, allocation] : state.allocations) (allocation.onHost ? live->hostAllocations : live->allocations)++;
+  for (const auto& [address, allocation] : state.allocations) {
+    (allocation.onHost ? live->hostAllocations : live->allocations)++;
+  }
   live->streams = state.streams.size();
   live->events = state.events.size();
   live->modules = state.modules.size();

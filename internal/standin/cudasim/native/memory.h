@@ -169,7 +169,8 @@ STANDIN_EXPORT Result cuPointerGetAttribute(void* value, int attribute, Address 
   };
   switch (attribute) {
     case kMemoryType: return answer(allocation->onHost ? 1u : 2u);
-    case kDevicePointer: return allocation->onHost || allocation->context == call.context ? answer(address) : ERROR_INVALID_VALUE;
+    case kDevicePointer:
+      return allocation->onHost || allocation->context == call.context ? answer(address) : ERROR_INVALID_VALUE;
     case kOrdinal: return answer(allocation->context->ordinal);
     case kRangeStart: return answer(allocation->address);
     case kRangeSize: return answer(allocation->size);

@@ -33,7 +33,8 @@ inline const char* compileError(const PTXHeader& header, const Module& module) {
   return nullptr;
 }
 
-STANDIN_EXPORT Result cuModuleLoadDataEx(Handle* handle, const char* ptx, unsigned count, const int* options, uintptr_t* values) {
+STANDIN_EXPORT Result cuModuleLoadDataEx(Handle* handle, const char* ptx, unsigned count, const int* options,
+                                         uintptr_t* values) {
   enum { kErrorLog = 5, kErrorLogSize = 6 };
   ENTER(kContext);
   char* log = nullptr;
@@ -89,7 +90,8 @@ STANDIN_EXPORT Result cuFuncSetAttribute(Handle function, int attribute, int val
   if (attribute != kMaxDynamicShared) call.violate(ERROR_NOT_SUPPORTED, "attribute %d is not modelled", attribute);
   if (call.failed()) return call.result;
   if (value < 0 || module->staticShared + value > sharedLimit()) {
-    return call.violate(ERROR_INVALID_VALUE, "%d dynamic and %zu static bytes of shared memory do not fit", value, module->staticShared);
+    return call.violate(ERROR_INVALID_VALUE, "%d dynamic and %zu static bytes of shared memory do not fit", value,
+                        module->staticShared);
   }
   module->maxDynamicShared = value;
   return SUCCESS;
@@ -125,7 +127,8 @@ inline std::vector<char> readParams(Call& call, const Module& module, const uint
   }
   if (buffer == nullptr) size = 0;
   if (size != module.paramsSize) {
-    call.violate(ERROR_LAUNCH_OUT_OF_RESOURCES, "%zu bytes of parameters for an entry that takes %zu", size, module.paramsSize);
+    call.violate(ERROR_LAUNCH_OUT_OF_RESOURCES, "%zu bytes of parameters for an entry that takes %zu", size,
+                 module.paramsSize);
   }
   return call.failed() ? std::vector<char>() : std::vector<char>(buffer, buffer + size);
 }
@@ -167,7 +170,8 @@ STANDIN_EXPORT Result cuLaunchKernel(Handle function, unsigned gridX, unsigned g
     for (const Allocation* buffer : buffers) {
       if (outcome.fault != standin::kNoFault || gapsIntact(*buffer)) continue;
       outcome.fault = standin::kIllegalAddress;
-      snprintf(outcome.reason, sizeof outcome.reason, "a write out of bounds beside an allocation of %zu bytes", buffer->size);
+      snprintf(outcome.reason, sizeof outcome.reason, "a write out of bounds beside an allocation of %zu bytes",
+               buffer->size);
     }
     return outcome;
   };

@@ -43,7 +43,8 @@ STANDIN_EXPORT Result cudaGetDeviceCount(int* count) {
 
 STANDIN_EXPORT Result cudaMalloc(Address* address, size_t size) {
   *address = 0;
-  return runtimeCall(__func__, kContext, [&](Call& call) { return size == 0 ? SUCCESS : allocate(call, address, size, false); });
+  return runtimeCall(__func__, kContext,
+                     [&](Call& call) { return size == 0 ? SUCCESS : allocate(call, address, size, false); });
 }
 
 STANDIN_EXPORT Result cudaFree(Address address) {

@@ -46,7 +46,9 @@ STANDIN_EXPORT Result cuStreamGetCtx(Handle handle, Context** context) {
 
 STANDIN_EXPORT Result cuEventCreate(Handle* handle, unsigned flags) {
   ENTER(kContext);
-  if (flags & ~(kEventBlockingSync | kEventDisableTiming)) return call.violate(ERROR_INVALID_VALUE, "unknown flags %#x", flags);
+  if (flags & ~(kEventBlockingSync | kEventDisableTiming)) {
+    return call.violate(ERROR_INVALID_VALUE, "unknown flags %#x", flags);
+  }
   state.events[*handle = state.newHandle()] = {{call.context}, flags, {}, nullptr};
   return SUCCESS;
 }
