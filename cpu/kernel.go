@@ -18,7 +18,7 @@ func (s *stream) Launch(k driver.Kernel, l *driver.Launch) error {
 	for i, r := range l.Buffers {
 		buffers[i] = bytesOf(r)
 	}
-	args, groups := alignedCopy(l.Args), l.Groups[0]*l.Groups[1]*l.Groups[2]
+	args, groups := alignedCopy(l.Args), l.Groups
 	s.enqueue(func() {
 		if err := k.(kernel).run(buffers, args, groups); s.fault == nil {
 			s.fault = err
@@ -34,13 +34,13 @@ func alignedCopy(b []byte) []byte {
 }
 
 // run gives up at the first failure.
-func (k kernel) run(buffers [][]byte, args []byte, groups int) error {
+func (k kernel) run(buffers [][]byte, args []byte, groups [3]int) error {
 	var failure atomic.Pointer[error]
-	parallel.For(groups, 1, func(first, last int) {
+	parallel.For(groups[0]*groups[1]*groups[2], 1, func(first, last int) {
 		if failure.Load() != nil {
 			return
 		}
-		if err := k.runGroups(buffers, args, first, last); err != nil {
+		if err := k.runGroups(groups, buffers, args, first, last); err != nil {
 			failure.CompareAndSwap(nil, new(err))
 		}
 	})
@@ -50,11 +50,11 @@ func (k kernel) run(buffers [][]byte, args []byte, groups int) error {
 	return nil
 }
 
-func (k kernel) runGroups(buffers [][]byte, args []byte, first, last int) (err error) {
+func (k kernel) runGroups(groups [3]int, buffers [][]byte, args []byte, first, last int) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v", cause)
 		}
 	}()
-	return k.program.Host(buffers, args, first, last)
+	return k.program.Host(groups, buffers, args, first, last)
 }

@@ -122,7 +122,7 @@ func TestLaunchRunsEveryGroupOnItsOwnArguments(t *testing.T) {
 	d := open(t)
 	s, m := must(d.NewStream()), allocate(t, d, 3*5*7+1)
 	clear(m.Bytes())
-	k := must(d.Load(&driver.Program{Host: func(buffers [][]byte, args []byte, first, last int) error {
+	k := must(d.Load(&driver.Program{Host: func(_ [3]int, buffers [][]byte, args []byte, first, last int) error {
 		if addressOf(args)%8 != 0 || len(args) != 24 || len(buffers[1]) != 0 {
 			return errors.New("bad arguments")
 		}
@@ -152,9 +152,11 @@ func TestLaunchRunsEveryGroupOnItsOwnArguments(t *testing.T) {
 
 func TestAFailureReachesOnlyTheNextEvent(t *testing.T) {
 	d := open(t)
-	for cause, host := range map[string]func([][]byte, []byte, int, int) error{
-		"refused":      func([][]byte, []byte, int, int) error { return errors.New("refused") },
-		"out of range": func(buffers [][]byte, _ []byte, first, _ int) error { return errors.New(string(buffers[first])) },
+	for cause, host := range map[string]func([3]int, [][]byte, []byte, int, int) error{
+		"refused": func([3]int, [][]byte, []byte, int, int) error { return errors.New("refused") },
+		"out of range": func(_ [3]int, buffers [][]byte, _ []byte, first, _ int) error {
+			return errors.New(string(buffers[first]))
+		},
 	} {
 		s, other := must(d.NewStream()), must(d.NewStream())
 		before := record(d, s)

@@ -47,9 +47,9 @@ type Program struct {
 	Faults []string
 	// Bundle is a zip archive with one file for each Format.
 	Bundle string
-	// Host runs the groups from first up to last, counted along X, then Y, then
-	// Z, as Go on the calling goroutine. It is nil for a kernel not written in Go.
-	Host func(buffers [][]byte, args []byte, first, last int) error
+	// Host runs a launch's groups from first up to last, counted along X, then Y,
+	// then Z, as Go on the calling goroutine. It is nil for a kernel not written in Go.
+	Host func(groups [3]int, buffers [][]byte, args []byte, first, last int) error
 }
 
 // EntryPoint is the kernel's name in the builds that are not shaders.

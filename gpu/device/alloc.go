@@ -1,0 +1,155 @@
+package device
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"time"
+
+	"github.com/puregpu/puregpu/driver"
+)
+
+// allocate returns a block of at least size bytes, with undefined contents. On
+// exhaustion it collects garbage, empties the pool and tries again.
+func (q Queue) allocate(size int) (*block, error) {
+	d, p := q.stream.device, &q.stream.device.pool
+	if err := d.checkSize(size); err != nil {
+		return nil, err
+	}
+	class := sizeClass(size)
+	b := p.take(class, q.stream)
+	if b == nil && p.inUse >= p.collectAt {
+		// The collector cannot see device memory, so it would not run by itself in time.
+		d.letGo(collectGarbage)
+		p.collectAt = max(2*p.inUse, p.minCollectAt)
+	}
+	if b == nil && len(p.idle[class]) > 0 {
+		for s := range d.streams {
+			s.poll()
+		}
+		b = p.take(class, q.stream)
+	}
+	var err error
+	if b == nil {
+		b, err = d.newBlock(class)
+	}
+	if errors.Is(err, driver.ErrOutOfMemory) {
+		b, err = q.allocateUnderPressure(size)
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.inUse += uint64(b.size)
+	d.stats.PeakBytesInUse = max(d.stats.PeakBytesInUse, p.inUse)
+	return b, nil
+}
+
+// checkSize refuses at once what no amount of freeing could make room for.
+func (d *Device) checkSize(size int) error {
+	bytes, largest := uint64(size), d.info.Capabilities.MaxBufferSize
+	switch {
+	case d.pool.limit > 0 && bytes > d.pool.limit:
+		return fmt.Errorf("%w: %d bytes are over the session's limit of %d", driver.ErrOutOfMemory, size, d.pool.limit)
+	case bytes > largest:
+		return fmt.Errorf("%w: %d bytes are over the device's limit of %d for one buffer", driver.ErrOutOfMemory, size, largest)
+	}
+	return nil
+}
+
+func (q Queue) allocateUnderPressure(size int) (b *block, err error) {
+	d := q.stream.device
+	// The pool is emptied before the collector runs, since that is much cheaper.
+	for _, collect := range []bool{false, true} {
+		if collect {
+			d.letGo(collectGarbage)
+		}
+		if err := q.trim(); err != nil {
+			return nil, err
+		}
+		if b, err = d.newBlock(sizeClass(size)); errors.Is(err, driver.ErrOutOfMemory) {
+			b, err = d.newBlock(size)
+		}
+		if !errors.Is(err, driver.ErrOutOfMemory) {
+			return b, err
+		}
+	}
+	return nil, fmt.Errorf("allocating %d bytes with %d in use: %w", size, d.pool.inUse, err)
+}
+
+func (d *Device) newBlock(size int) (*block, error) {
+	p := &d.pool
+	if err := d.checkSize(size); err != nil {
+		return nil, err
+	}
+	if p.limit > 0 && p.reserved+uint64(size) > p.limit {
+		return nil, fmt.Errorf("%w: the session's limit is %d bytes", driver.ErrOutOfMemory, p.limit)
+	}
+	p.reserved += uint64(size)
+	b, err := d.adopt(pooledBlock, size, func() (driver.Memory, error) { return d.driver.Alloc(size) })
+	if err != nil {
+		p.reserved -= uint64(size)
+		return nil, err
+	}
+	d.stats.DriverAllocations++
+	return b, nil
+}
+
+// adopt makes a block of the memory that obtain returns.
+func (d *Device) adopt(kind blockKind, size int, obtain func() (driver.Memory, error)) (*block, error) {
+	b := &block{kind: kind, size: size}
+	err := d.unlocked(func() (err error) {
+		b.memory, err = obtain()
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if host, ok := b.memory.(driver.HostMemory); ok {
+		b.host = host.Bytes()
+	}
+	d.pool.all[b] = struct{}{}
+	return b, d.closedMeanwhile()
+}
+
+// Trim gives pooled memory back to the driver, waiting for the work that still uses it.
+func (q Queue) Trim() error {
+	return q.within("Trim").locked(func(*Device) error { return q.trim() })
+}
+
+func (q Queue) trim() error {
+	d := q.stream.device
+	d.pool.shrinkTo(0)
+	for _, b := range append([]*block(nil), d.pool.doomed...) {
+		if err := q.waitUntilIdle(b); err != nil {
+			return err
+		}
+	}
+	if !d.closed {
+		d.freeDoomed()
+	}
+	return d.usable()
+}
+
+func (q Queue) waitUntilIdle(b *block) error {
+	for user := b.busy(nil); user != nil; user = b.busy(nil) {
+		if err := q.wait(user); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// collectGarbage returns once the finalizers of unreachable tensors have run.
+func collectGarbage() {
+	// Finalizers of one cycle run in no set order, but before those queued after they began.
+	for range 2 {
+		ran := make(chan struct{})
+		runtime.SetFinalizer(new(*int), func(**int) { close(ran) })
+		runtime.GC()
+		select {
+		case <-ran:
+		case <-time.After(time.Second): // another package's finalizer is stuck
+			return
+		}
+	}
+}

@@ -1,0 +1,121 @@
+package device
+
+import (
+	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/parallel"
+)
+
+// Zero queues the clearing of a span.
+func (q Queue) Zero(dst Span) error {
+	q = q.within("Zero")
+	if dst.isPinned() {
+		return q.onHost(use{dst, true}, func(memory []byte) error {
+			clear(memory)
+			return nil
+		})
+	}
+	return q.locked(func(*Device) error {
+		return q.submit([]use{{dst, true}}, func(*batch) error {
+			if dst.size == 0 {
+				return nil
+			}
+			return q.stream.driver.Zero(dst.driverRange())
+		})
+	})
+}
+
+// Copy queues a copy between spans of one size that do not overlap. One of them
+// may be in a [HostBuffer].
+func (q Queue) Copy(dst, src Span) error {
+	q = q.within("Copy")
+	return q.locked(func(d *Device) error {
+		switch {
+		case dst.err != nil || src.err != nil: // submit reports it
+		case dst.size != src.size:
+			return invalid("the destination has %d bytes and the source %d", dst.size, src.size)
+		case dst.Overlaps(src):
+			return invalid("the %d bytes at offsets %d and %d overlap", src.size, dst.offset, src.offset)
+		case dst.isPinned() && src.isPinned():
+			return invalid("both spans are in host buffers")
+		}
+		return q.submit([]use{{dst, true}, {src, false}}, func(*batch) error {
+			to, from, stream := dst.driverRange(), src.driverRange(), q.stream.driver
+			switch {
+			case src.size == 0:
+				return nil
+			case src.isPinned():
+				d.stats.BytesUploaded += uint64(src.size)
+				return stream.Upload(to, from.Memory.(driver.HostMemory), from.Offset)
+			case dst.isPinned():
+				d.stats.BytesDownloaded += uint64(src.size)
+				return stream.Download(to.Memory.(driver.HostMemory), to.Offset, from)
+			}
+			return stream.Copy(to, from)
+		})
+	})
+}
+
+// Write queues a copy of src to a span of its size. It returns once src has been
+// read, so the caller may reuse src at once.
+func (q Queue) Write(dst Span, src []byte) error {
+	q = q.within("Write")
+	if dst.err == nil && dst.size != len(src) {
+		return q.Fail(invalid("the destination has %d bytes and the source %d", dst.size, len(src)))
+	}
+	return q.WriteFunc(dst, func(piece []byte, offset int) error {
+		parallel.Copy(piece, src[offset:offset+len(piece)])
+		return nil
+	})
+}
+
+// WriteFunc is Write for data that is made on the way: fill is called, in order,
+// for each piece of dst. All pieces but the last are multiples of 1 MiB.
+func (q Queue) WriteFunc(dst Span, fill func(piece []byte, offset int) error) error {
+	q = q.within("Write")
+	if q.canWriteDirectly(dst) {
+		return q.onHost(use{dst, true}, func(memory []byte) error { return fill(memory, 0) })
+	}
+	return q.locked(func(d *Device) error {
+		err := dst.check(d)
+		for offset := 0; offset < dst.size && err == nil; offset += chunkSize {
+			err = q.uploadPiece(dst.Range(offset, min(chunkSize, dst.size-offset)), offset, fill)
+		}
+		return err
+	})
+}
+
+// canWriteDirectly reports whether dst is host memory that can be had without a wait.
+func (q Queue) canWriteDirectly(dst Span) (direct bool) {
+	if dst.HostBytes() == nil || dst.isPinned() {
+		return dst.isPinned()
+	}
+	_ = q.locked(func(d *Device) error { // either path reports the same errors
+		direct = dst.check(d) == nil && dst.handle.block.busy(nil) == nil
+		return nil
+	})
+	return direct
+}
+
+func (q Queue) uploadPiece(dst Span, offset int, fill func(piece []byte, offset int) error) error {
+	d := q.stream.device
+	if err := q.Context().Err(); err != nil {
+		return err
+	}
+	piece, err := q.stage(dst.size)
+	if err != nil {
+		return err
+	}
+	defer d.dropChunk(piece.chunk)
+	if err := d.unlocked(func() error { return fill(piece.bytes(), offset) }); err != nil {
+		return err
+	}
+	err = q.submit([]use{{dst, true}}, func(b *batch) error {
+		b.hold(piece.chunk)
+		d.stats.BytesUploaded += uint64(dst.size)
+		return q.stream.driver.Upload(dst.driverRange(), piece.chunk.memory, piece.offset)
+	})
+	if dst.size > chunkSize/2 && q.stream.open != nil {
+		q.stream.seal() // so that this chunk comes back without waiting for later ones
+	}
+	return err
+}

@@ -1,0 +1,277 @@
+// Package device turns a driver into something safe to program against: pooled
+// memory, ordered streams, staged copies and cached kernels, the same on every
+// backend. Most programs reach it through package gpu.
+//
+// Everything here may be used from any goroutine, and closed in any order. Work
+// is queued through a [Queue], runs in order on its [Stream], and waits for work
+// on other streams that touches the same memory.
+package device
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/puregpu/puregpu/driver"
+)
+
+// Options configures a device. The zero value is the usual case.
+type Options struct {
+	// MemoryLimit caps the bytes of device memory in use and pooled; 0 leaves it to the device.
+	MemoryLimit uint64
+	// Logger defaults to slog.Default().
+	Logger *slog.Logger
+	// HostShortcuts lets a call on host slices run on the CPU where that is faster.
+	HostShortcuts bool
+}
+
+// Stats counts what a device has done.
+type Stats struct {
+	// Launches counts kernels, and on the CPU the routines that stand for them.
+	Launches uint64 `json:"launches"`
+	// HostCalls counts calls on host slices that never went to a stream.
+	HostCalls     uint64 `json:"hostCalls"`
+	KernelsLoaded uint64 `json:"kernelsLoaded"`
+
+	BytesInUse     uint64 `json:"bytesInUse"`
+	PeakBytesInUse uint64 `json:"peakBytesInUse"`
+	// BytesPooled is memory that was freed and is kept for reuse.
+	BytesPooled uint64 `json:"bytesPooled"`
+	// DriverAllocations counts the requests that the pool could not serve.
+	DriverAllocations uint64 `json:"driverAllocations"`
+
+	BytesUploaded   uint64 `json:"bytesUploaded"`
+	BytesDownloaded uint64 `json:"bytesDownloaded"`
+}
+
+// Device is an open device.
+type Device struct {
+	driver  driver.Device
+	info    driver.Info
+	options Options
+	main    *Stream
+	// lifetime ends when Close starts, which stops long work on the host.
+	lifetime context.Context
+	end      context.CancelFunc
+	released chan struct{}
+
+	// mu guards the state of the device and of all that it made. It is never held
+	// across a wait, an allocation or a kernel's loading.
+	mu          sync.Mutex
+	changed     sync.Cond // a batch retired, a kernel loaded, or outside fell
+	outside     int       // calls in progress that have let go of mu
+	closed      bool
+	closeIdle   bool
+	lost        error
+	handles     int
+	streams     map[*Stream]struct{}
+	kernels     map[*Kernel]*loadedKernel
+	pool        pool
+	chunks      map[*stagingChunk]struct{}
+	spareChunks []*stagingChunk
+	spareFaults []*faultPage
+	spareEvents []driver.Event
+	markers     map[*marker]struct{}
+	stats       Stats
+
+	remembered sync.Map
+}
+
+// Open opens one of a driver's devices.
+func Open(from driver.Driver, index int, options Options) (*Device, error) {
+	opened, err := from.Open(index)
+	if err != nil {
+		return nil, err
+	}
+	if options.Logger == nil {
+		options.Logger = slog.Default()
+	}
+	d := &Device{
+		driver: opened, info: opened.Info(), options: options, released: make(chan struct{}),
+		streams: map[*Stream]struct{}{}, kernels: map[*Kernel]*loadedKernel{}, markers: map[*marker]struct{}{},
+		chunks: map[*stagingChunk]struct{}{},
+	}
+	d.changed.L = &d.mu
+	d.pool.init(d.info, options.MemoryLimit)
+	d.lifetime, d.end = context.WithCancel(context.Background())
+	if d.main, err = d.addStream(opened.NewStream); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+// Info describes the device.
+func (d *Device) Info() driver.Info { return d.info }
+
+// Logger returns where the device reports what is not an error.
+func (d *Device) Logger() *slog.Logger { return d.options.Logger }
+
+// Queue returns the queue of the device's default stream.
+func (d *Device) Queue() Queue { return Queue{stream: d.main} }
+
+// Stats returns the counters.
+func (d *Device) Stats() Stats {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	stats := d.stats
+	stats.BytesInUse, stats.BytesPooled = d.pool.inUse, d.pool.pooled
+	return stats
+}
+
+// MemoryInfo returns the bytes that can still be allocated, pooled ones
+// included, and the device's total. Both respect the memory limit.
+func (d *Device) MemoryInfo() (free, total uint64, err error) {
+	d.mu.Lock()
+	defer d.unlock()
+	err = d.unlocked(func() (err error) {
+		free, total, err = d.driver.MemoryInfo()
+		return err
+	})
+	if err != nil {
+		return 0, 0, d.Queue().For("MemoryInfo").Fail(err)
+	}
+	free = min(free+d.pool.pooled, total)
+	if limit := d.options.MemoryLimit; limit > 0 {
+		free, total = min(free, limit-min(d.pool.inUse, limit)), min(total, limit)
+	}
+	return free, total, nil
+}
+
+// Remember returns what compute gave for key on this device, calling it if it
+// has not yet succeeded. Concurrent first calls may each compute.
+func (d *Device) Remember(key any, compute func() (any, error)) (any, error) {
+	if known, ok := d.remembered.Load(key); ok {
+		return known, nil
+	}
+	computed, err := compute()
+	if err != nil {
+		return nil, err
+	}
+	known, _ := d.remembered.LoadOrStore(key, computed)
+	return known, nil
+}
+
+var errSessionClosed = fmt.Errorf("the session is %w", driver.ErrSessionClosed)
+
+func (d *Device) usable() error {
+	if d.closed {
+		return errSessionClosed
+	}
+	return d.lost
+}
+
+// observe passes on a driver's error, and remembers if it was the device's last.
+func (d *Device) observe(err error) error {
+	if d.lost == nil && errors.Is(err, driver.ErrDeviceLost) {
+		d.lost = err
+	}
+	return err
+}
+
+// unlocked runs call without mu if the device is usable. Close waits for it, so
+// what it creates must be registered before mu is next let go.
+func (d *Device) unlocked(call func() error) (err error) {
+	if err := d.usable(); err != nil {
+		return err
+	}
+	d.letGo(func() { err = call() })
+	return d.observe(err)
+}
+
+func (d *Device) letGo(call func()) {
+	d.outside++
+	d.mu.Unlock()
+	defer func() {
+		d.mu.Lock()
+		d.outside--
+		d.changed.Broadcast()
+	}()
+	call()
+}
+
+// unlock releases mu, after freeing the memory that is due.
+func (d *Device) unlock() {
+	if len(d.pool.doomed) > 0 && !d.closed {
+		d.freeDoomed()
+	}
+	if d.closeIdle && d.handles == 0 && !d.closed {
+		d.closeIdle = false
+		go func() { d.logIfFailed("closing a device that is no longer in use", d.Close()) }()
+	}
+	d.mu.Unlock()
+}
+
+func (d *Device) logIfFailed(what string, err error) {
+	if err != nil {
+		d.options.Logger.Warn("puregpu: "+what, "device", d.info.String(), "error", err)
+	}
+}
+
+// CloseWhenUnused closes the device once its last tensor and buffer are closed.
+func (d *Device) CloseWhenUnused() {
+	d.mu.Lock()
+	defer d.unlock()
+	d.closeIdle = true
+}
+
+// IsClosed reports whether Close has finished.
+func (d *Device) IsClosed() bool {
+	select {
+	case <-d.released:
+		return true
+	default:
+		return false
+	}
+}
+
+// Close waits for queued work, and frees the device and all that it made.
+// Later calls wait for the first and return nil.
+func (d *Device) Close() error {
+	d.mu.Lock()
+	if d.closed {
+		d.mu.Unlock()
+		<-d.released
+		return nil
+	}
+	defer close(d.released)
+	defer d.mu.Unlock()
+	d.closed = true
+	d.end()
+	for _, s := range slices.Collect(maps.Keys(d.streams)) {
+		s.drain()
+	}
+	for d.outside > 0 {
+		d.changed.Wait()
+	}
+	if err := d.releaseAll(); d.lost == nil {
+		return d.Queue().For("Close").Fail(err)
+	}
+	return nil // a lost device has reported its error, and fails every release
+}
+
+func (d *Device) releaseAll() error {
+	var errs []error
+	for s := range d.streams {
+		errs = append(errs, s.release())
+	}
+	for m := range d.markers {
+		errs = append(errs, m.release())
+	}
+	for _, event := range d.spareEvents {
+		errs = append(errs, event.Close())
+	}
+	for _, k := range d.kernels {
+		errs = append(errs, k.kernel.Close())
+	}
+	for chunk := range d.chunks {
+		errs = append(errs, chunk.memory.Free())
+	}
+	for _, page := range d.spareFaults {
+		errs = append(errs, page.device.Free(), page.host.Free())
+	}
+	return errors.Join(append(errs, d.pool.freeAll(), d.driver.Close())...)
+}

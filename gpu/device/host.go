@@ -1,0 +1,96 @@
+package device
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/kernels/simt"
+)
+
+// HostGrid describes a launch to package simt; generated launchers call it.
+func HostGrid(groups [3]int, header driver.GridHeader, groupSize [3]int, independent bool) simt.Grid {
+	grid := simt.Grid{Groups: groups, GroupSize: groupSize, Independent: independent}
+	for axis := range groups {
+		grid.First[axis], grid.Total[axis] = int(header.First[axis]), int(header.Total[axis])
+	}
+	return grid
+}
+
+// HostTask is work for a device that computes on the host.
+type HostTask struct {
+	// Run's context ends when the device closes.
+	Run func(ctx context.Context) error
+	// Brief work takes a few microseconds, and may run at once on the caller's goroutine.
+	Brief bool
+	// Fallible work may fail because of its data, which spoils only its own results.
+	Fallible bool
+}
+
+// OnHost reports whether the queue's device computes on the host, and so takes host tasks.
+func (q Queue) OnHost() bool {
+	if q.stream == nil {
+		return false
+	}
+	_, ok := q.stream.driver.(driver.HostStream)
+	return ok
+}
+
+// RunHost queues a task that writes some spans and reads others.
+func (q Queue) RunHost(task HostTask, writes []Span, reads ...Span) error {
+	q = q.within("RunHost")
+	return q.locked(func(d *Device) error {
+		stream, ok := q.stream.driver.(driver.HostStream)
+		if !ok {
+			return fmt.Errorf("%w: %s does not run Go code", driver.ErrNotSupported, d.info)
+		}
+		uses := make([]use, 0, maxBuffers)
+		for _, span := range writes {
+			uses = append(uses, use{span, true})
+		}
+		for _, span := range reads {
+			uses = append(uses, use{span, false})
+		}
+		return q.submit(uses, func(b *batch) error {
+			failure, op, run := &b.hostErr, q.op, task.Run
+			if task.Fallible {
+				failure = &b.addCheck(op).hostErr
+			}
+			d.stats.Launches++
+			return stream.Run(func() {
+				if err := runContained(d.lifetime, run); err != nil {
+					failure.CompareAndSwap(nil, new(d.Queue().For(op).Fail(err)))
+				}
+			}, task.Brief)
+		})
+	})
+}
+
+func runContained(ctx context.Context, run func(context.Context) error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: %v", driver.ErrKernelFailed, cause)
+		}
+	}()
+	if ctx.Err() != nil {
+		return errSessionClosed
+	}
+	return run(ctx)
+}
+
+// MayUseHost reports whether a call on host slices may skip the device where the CPU is faster.
+func (q Queue) MayUseHost() bool {
+	return q.OnHost() || q.stream != nil && q.stream.device.options.HostShortcuts
+}
+
+// CallHost runs a call on host slices at once, on the CPU, and counts it.
+func (q Queue) CallHost(run func(ctx context.Context) error) error {
+	err := q.locked(func(d *Device) error {
+		d.stats.HostCalls++
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return q.Fail(run(q.Context()))
+}

@@ -1,0 +1,67 @@
+package kernelc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"github.com/puregpu/puregpu/driver"
+)
+
+// oldestArch is the least compute capability that the library supports.
+const oldestArch = 70
+
+// compiler turns one format into another, in a folder where files are named by their formats.
+type compiler struct {
+	from, to driver.Format
+	command  func(t *Translation) []string
+}
+
+var compilers = []compiler{
+	{driver.CUDASource, driver.PTX, func(t *Translation) []string {
+		return []string{
+			"nvcc", "-ptx", "-std=c++17", fmt.Sprint("-arch=compute_", max(t.Arch, oldestArch)),
+			fmt.Sprint("-fmad=", t.File != ""), "-w", "-o", string(driver.PTX), string(driver.CUDASource),
+		}
+	}},
+	{driver.GLSL, driver.SPIRV, func(*Translation) []string {
+		return []string{"glslangValidator", "--quiet", "--target-env", "vulkan1.2", "-g0", "-o", string(driver.SPIRV), string(driver.GLSL)}
+	}},
+}
+
+// Compile returns the sources with their binaries: those in the given formats, or all.
+func (t *Translation) Compile(ctx context.Context, formats ...driver.Format) (builds Builds, err error) {
+	dir, err := os.MkdirTemp("", "puregpu-build")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+
+	builds = maps.Clone(t.Sources)
+	for _, c := range compilers {
+		if builds[c.from] != nil && (formats == nil || slices.Contains(formats, c.to)) {
+			if builds[c.to], err = c.run(ctx, t, dir); err != nil {
+				return nil, fmt.Errorf("compiling %s: %w", t.Program.Name, err)
+			}
+		}
+	}
+	return builds, nil
+}
+
+func (c compiler) run(ctx context.Context, t *Translation, dir string) ([]byte, error) {
+	if err := os.WriteFile(filepath.Join(dir, string(c.from)), t.Sources[c.from], 0o600); err != nil {
+		return nil, err
+	}
+	words := c.command(t)
+	command := exec.CommandContext(ctx, words[0], words[1:]...)
+	command.Dir = dir
+	if log, err := command.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("%s: %w\n%s", words[0], err, log)
+	}
+	return os.ReadFile(filepath.Join(dir, string(c.to)))
+}

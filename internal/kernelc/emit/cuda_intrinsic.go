@@ -1,0 +1,93 @@
+package emit
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/puregpu/puregpu/internal/kernelc/ir"
+)
+
+// deviceOnly guards inline PTX, so that the same file also compiles for the host, with the Go body.
+const deviceOnly = "__CUDA_ARCH__"
+
+var cudaFloatFunctions = map[string]string{
+	"simt.Abs": "fabs", "simt.Floor": "floor", "simt.Ceil": "ceil", "simt.Trunc": "trunc",
+	"simt.RoundToEven": "rint", "simt.Sqrt": "sqrt",
+}
+
+var cudaBuiltins = map[string]string{
+	"math.FMA":         "return fma($0, $1, $2);",
+	"bits.Len32":       "return i64(32 - __clz(i32($0)));",
+	"bits.Len64":       "return i64(64 - __clzll(i64($0)));",
+	"bits.OnesCount32": "return i64(__popc($0));",
+	"bits.OnesCount64": "return i64(__popcll($0));",
+	"bits.Reverse32":   "return __brev($0);",
+	"bits.Reverse64":   "return __brevll($0);",
+	"bits.Mul64":       "return $R{__umul64hi($0, $1), $0 * $1};",
+
+	"bits.RotateLeft32":    "return __funnelshift_l($0, $0, u32($1));",
+	"bits.ReverseBytes32":  "return __byte_perm($0, 0u, 0x0123u);",
+	"bits.TrailingZeros32": "return i64(__clz(i32(__brev($0))));",
+	"bits.TrailingZeros64": "return i64(__clzll(i64(__brevll($0))));",
+
+	"simt.FastExp2": "#ifdef " + deviceOnly + "\n" + `f32 r; asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(r) : "f"($0)); return r;` +
+		"\n#else\nreturn exp2f($0);\n#endif",
+	"simt.FastLog2": "#ifdef " + deviceOnly + "\n" + `f32 r; asm("lg2.approx.ftz.f32 %0, %1;" : "=f"(r) : "f"($0)); return r;` +
+		"\n#else\nreturn log2f($0);\n#endif",
+}
+
+var cudaAssembly = map[string]string{
+	"simt.ToFloat16":       `u16 h; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(h) : "f"($0)); return h;`,
+	"simt.Float16.Float32": `f32 x; asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(u16($0))); return x;`,
+}
+
+func (c *cuda) intrinsic(f *ir.Func) (body, guard string) {
+	if name, ok := cudaFloatFunctions[f.Intrinsic]; ok {
+		return c.expand("return "+cFloatName(name, f.Result)+"($0);", f), ""
+	}
+	if template, ok := cudaBuiltins[f.Intrinsic]; ok {
+		return c.expand(template, f), ""
+	}
+	if template, ok := cudaAssembly[f.Intrinsic]; ok {
+		return c.expand(template, f), deviceOnly
+	}
+	switch f.Intrinsic {
+	case "simt.AddChain", "simt.SubChain", "simt.MulAddChain":
+		return c.expand(carryChain(f.Intrinsic, f.Params[0].T.Len), f), deviceOnly
+	}
+	return "", ""
+}
+
+// carryChain keeps a chain in one asm statement, since the carry flag does not
+// survive between two. It updates $0 in place; the operands are $0, the carry,
+// $1, and then any multiplier.
+func carryChain(name string, words int) string {
+	carry, second, multiplier := words, words+1, 2*words+1
+	mnemonic := map[string]string{"simt.AddChain": "add", "simt.SubChain": "sub", "simt.MulAddChain": "mad"}[name]
+	var code, outputs, inputs []string
+	for i := range words {
+		op := mnemonic
+		if i > 0 {
+			op += "c"
+		}
+		if mnemonic == "mad" {
+			half := [2]string{"lo", "hi"}[i%2]
+			code = append(code, fmt.Sprintf("%s.%s.cc.u32 %%%d, %%%d, %%%d, %%%[3]d;", op, half, i, second+i&^1, multiplier))
+		} else {
+			code = append(code, fmt.Sprintf("%s.cc.u32 %%%d, %%%[2]d, %%%d;", op, i, second+i))
+		}
+		outputs = append(outputs, fmt.Sprintf(`"+r"($0.e[%d])`, i))
+		inputs = append(inputs, fmt.Sprintf(`"r"($1.e[%d])`, i))
+	}
+	switch mnemonic {
+	case "mad":
+		inputs = append(inputs, `"r"($2)`)
+		fallthrough
+	case "add":
+		code = append(code, fmt.Sprintf("addc.u32 %%%d, 0, 0;", carry))
+	case "sub":
+		code = append(code, fmt.Sprintf("subc.u32 %%%d, 0, 0;", carry))
+	}
+	return fmt.Sprintf(`u32 carry; asm("%s" : %s, "=r"(carry) : %s); return $R{$0, carry & 1u};`,
+		strings.Join(code, " "), strings.Join(outputs, ", "), strings.Join(inputs, ", "))
+}

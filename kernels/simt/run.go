@@ -1,0 +1,155 @@
+package simt
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+)
+
+// Grid describes a launch that runs as Go. A size of 0 along Y or Z counts as 1.
+type Grid struct {
+	Groups    [3]int
+	GroupSize [3]int
+	// SubgroupSize is a power of two up to 64; 0 means 8.
+	SubgroupSize int
+	// Independent promises that the kernel has no barrier and no shuffle, which
+	// lets its threads run as a plain loop.
+	Independent bool
+	// First is added to each group's position, and Total, if set, replaces Groups
+	// as the kernel sees it: together they place a launch in a larger grid.
+	First, Total [3]int
+}
+
+// team is what the threads of a group share.
+type team struct {
+	subgroupSize int
+	shared       []any
+	exchange     [2][]uint32
+}
+
+// pause is why a thread handed control back.
+type pause int
+
+const (
+	atBarrier pause = iota
+	atEnd
+)
+
+// abandoned unwinds a thread that waits at a barrier which will never open.
+type abandoned struct{}
+
+var errDivergentBarrier = errors.New("some threads of a group ended while others wait at a barrier")
+
+// Run runs kernel for every thread, on the calling goroutine. A panic in the
+// kernel is the caller's.
+func (g Grid) Run(kernel func(t *Thread)) error {
+	return g.RunGroups(0, g.Groups[0]*max(g.Groups[1], 1)*max(g.Groups[2], 1), kernel)
+}
+
+// RunGroups is Run for the groups from first up to last, counted along X, then
+// Y, then Z. Calls for different groups may run at the same time.
+func (g Grid) RunGroups(first, last int, kernel func(t *Thread)) error {
+	if err := g.fillDefaults(); err != nil {
+		return err
+	}
+	if g.Independent {
+		g.runIndependent(first, last, kernel)
+		return nil
+	}
+	return g.runCooperative(first, last, kernel)
+}
+
+func (g *Grid) fillDefaults() error {
+	for axis := 1; axis < 3; axis++ {
+		g.Groups[axis], g.GroupSize[axis] = max(g.Groups[axis], 1), max(g.GroupSize[axis], 1)
+	}
+	if g.Total == [3]int{} {
+		g.Total = g.Groups
+	}
+	if g.SubgroupSize == 0 {
+		g.SubgroupSize = 8
+	}
+	if g.GroupSize[0] < 1 || g.SubgroupSize < 1 || g.SubgroupSize > 64 || g.SubgroupSize&(g.SubgroupSize-1) != 0 {
+		return fmt.Errorf("simt: invalid group size %v or subgroup size %d", g.GroupSize, g.SubgroupSize)
+	}
+	return nil
+}
+
+// enter moves a thread to the group with the given flat index.
+func (g *Grid) enter(t *Thread, flat int) {
+	for axis, count := range g.Groups {
+		t.group[axis] = g.First[axis] + flat%count
+		t.origin[axis] = t.group[axis] * g.GroupSize[axis]
+		flat /= count
+	}
+}
+
+func (g *Grid) runIndependent(first, last int, kernel func(t *Thread)) {
+	t := &Thread{groups: g.Total, team: &team{subgroupSize: g.SubgroupSize}}
+	for flat := first; flat < last; flat++ {
+		g.enter(t, flat)
+		index := 0
+		for z := range g.GroupSize[2] {
+			for y := range g.GroupSize[1] {
+				t.local[1], t.local[2] = y, z
+				for x := range g.GroupSize[0] {
+					t.local[0], t.index = x, index
+					kernel(t)
+					index++
+				}
+			}
+		}
+	}
+}
+
+// runCooperative gives each thread a coroutine, and advances them all from one barrier to the next.
+func (g *Grid) runCooperative(first, last int, kernel func(t *Thread)) error {
+	size := g.GroupSize
+	count := size[0] * size[1] * size[2]
+	slots := (count + g.SubgroupSize - 1) / g.SubgroupSize * g.SubgroupSize
+	shared := &team{subgroupSize: g.SubgroupSize, exchange: [2][]uint32{make([]uint32, slots), make([]uint32, slots)}}
+
+	resumers := make([]func() (pause, bool), count)
+	for i := range resumers {
+		t := &Thread{
+			local: [3]int{i % size[0], i / size[0] % size[1], i / size[0] / size[1]},
+			index: i, groups: g.Total, team: shared,
+		}
+		resume, stop := iter.Pull(g.life(t, first, last, kernel))
+		defer stop()
+		resumers[i] = resume
+	}
+	for flat := first; flat < last; {
+		ended := 0
+		for _, resume := range resumers {
+			if reason, _ := resume(); reason == atEnd {
+				ended++
+			}
+		}
+		if ended == count {
+			flat++
+		} else if ended > 0 {
+			return errDivergentBarrier
+		}
+	}
+	return nil
+}
+
+// life runs one thread through each group in turn.
+func (g *Grid) life(t *Thread, first, last int, kernel func(t *Thread)) iter.Seq[pause] {
+	return func(yield func(pause) bool) {
+		defer func() {
+			if cause := recover(); cause != nil && cause != (abandoned{}) {
+				panic(cause)
+			}
+		}()
+		t.yield = yield
+		for flat := first; flat < last; flat++ {
+			g.enter(t, flat)
+			kernel(t)
+			if !yield(atEnd) {
+				return
+			}
+		}
+	}
+}
