@@ -1944,7 +1944,8 @@ row:
 	MOVD strips+40(FP), R8
 
 strip:
-	PRFM (R7)(R5), PLDL1KEEP
+	ADD R5, R7, R16
+	PRFM 0(R16), PLDL1KEEP
 	FMOVQ 0(R7), F0
 	FMOVQ F0, 0(R6)
 	FMOVQ 16(R7), F1
@@ -4165,7 +4166,8 @@ row:
 	MOVD strips+40(FP), R8
 
 strip:
-	PRFM (R7)(R5), PLDL1KEEP
+	ADD R5, R7, R16
+	PRFM 0(R16), PLDL1KEEP
 	FMOVQ 0(R7), F0
 	FMOVQ F0, 0(R6)
 	FMOVQ 16(R7), F1
@@ -4536,7 +4538,8 @@ row:
 	MOVD strips+40(FP), R8
 
 strip:
-	PRFM (R7)(R5), PLDL1KEEP
+	ADD R5, R7, R16
+	PRFM 0(R16), PLDL1KEEP
 	FMOVD 0(R7), F0
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	FMOVQ F0, 0(R6)
@@ -4969,7 +4972,8 @@ row:
 	MOVD strips+40(FP), R8
 
 strip:
-	PRFM (R7)(R5), PLDL1KEEP
+	ADD R5, R7, R16
+	PRFM 0(R16), PLDL1KEEP
 	FMOVD 0(R7), F0
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	FMOVQ F0, 0(R6)

@@ -57,11 +57,16 @@ func (m *neon) newScalar() scalar {
 func (*neon) register(s scalar) string { return fmt.Sprintf("R%d", armScalars[s-1]) }
 
 func (m *neon) memory(a address) string {
+	if a.index != 0 && a.offset == 0 {
+		return fmt.Sprintf("(%s)(%s)", m.register(a.base), m.register(a.index))
+	}
+	return m.unindexed(a)
+}
+
+// unindexed spells an address as one register and an offset.
+func (m *neon) unindexed(a address) string {
 	if a.index == 0 {
 		return fmt.Sprintf("%d(%s)", a.offset, m.register(a.base))
-	}
-	if a.offset == 0 {
-		return fmt.Sprintf("(%s)(%s)", m.register(a.base), m.register(a.index))
 	}
 	m.emit("ADD %s, %s, %s", m.register(a.index), m.register(a.base), armAddress)
 	return fmt.Sprintf("%d(%s)", a.offset, armAddress)
@@ -110,7 +115,7 @@ func (m *neon) set(dst, src scalar)    { m.emit("MOVD %s, %s", m.register(src), 
 func (m *neon) advance(dst, by scalar) { m.emit("ADD %s, %s", m.register(by), m.register(dst)) }
 func (m *neon) label(name string)      { fmt.Fprintf(&m.body, "\n%s:\n", name) }
 func (m *neon) jump(label string)      { m.emit("B %s", label) }
-func (m *neon) prefetch(from address)  { m.emit("PRFM %s, PLDL1KEEP", m.memory(from)) }
+func (m *neon) prefetch(from address)  { m.emit("PRFM %s, PLDL1KEEP", m.unindexed(from)) }
 
 func (m *neon) advanceBy(dst scalar, by int) {
 	if by < 0 {
