@@ -1,11 +1,15 @@
 package host
 
+import "github.com/puregpu/puregpu/kernels/arith"
+
 // With few rows in a, each element of b is used too seldom to repay packing. These
 // methods read b once, where it lies, so memory bandwidth is their limit.
 const (
 	fewRows = 4
 	// scaledRowsCols is how many sums stay in the first-level cache.
 	scaledRowsCols = 4096
+	// runTerms is how many products join one running total, whose error grows with their number.
+	runTerms = 256
 	// revisitedElements is how much of b stays cached from one row of a to the next.
 	revisitedElements = 1 << 15
 )
@@ -14,24 +18,39 @@ const (
 func dotsCols(depth int) int { return min(max(grainElements/depth&^3, 32), 1024) }
 
 func (p *product[T]) multiplyRows(w *block, space []byte) {
-	sums, spare := dense(space, p.typ, w.n), space[scaledRowsCols*8:]
+	const sumsBytes = scaledRowsCols * 8
+	sums, partial, spare := dense(space, p.typ, w.n), dense(space[sumsBytes:], p.typ, w.n), space[2*sumsBytes:]
+	run := runTerms
+	if p.method == byDots {
+		run *= 2 * p.ops.Lanes() // a dot product has at least that many running totals
+	}
+	p.sumRun(sums, w, 0, min(run, w.k), spare)
+	for first := run; first < w.k && p.ctx.Err() == nil; first += run {
+		p.sumRun(partial, w, first, min(first+run, w.k), spare)
+		totals := rowOf[T](&sums, 0, w.m*w.n)
+		p.ops.Binary(arith.Add, totals, totals, rowOf[T](&partial, 0, w.m*w.n), false)
+	}
+	copyMatrix(w.c, sums, w.m, w.n)
+}
+
+// sumRun sets sums to the block's product over one range of its depth.
+func (p *product[T]) sumRun(sums matrix, w *block, first, last int, space []byte) {
 	clear(sums.bytes(0, w.m*w.n))
-	step := 4 * blockElements
+	step := last - first
 	if w.m > 1 {
 		step = max(revisitedElements/w.n&^15, 16)
 	}
-	for first := 0; first < w.k && p.ctx.Err() == nil; first += step {
-		depth := min(step, w.k-first)
+	for ; first < last; first += step {
+		depth := min(step, last-first)
 		a := w.a.from(0, first)
 		if !a.hasRowsOf(p.typ) {
-			a = dense(spare, p.typ, depth)
+			a = dense(space, p.typ, depth)
 			copyMatrix(a, w.a.from(0, first), w.m, depth)
 		}
 		for row := range w.m {
 			p.addRowProduct(sums.from(row, 0), a.from(row, 0), w.b.from(first, 0), w.n, depth)
 		}
 	}
-	copyMatrix(w.c, sums, w.m, w.n)
 }
 
 // addRowProduct adds to the first row of sums the product of a's first row and b.

@@ -105,6 +105,20 @@ func TestMatMulSharesOneRightOperand(t *testing.T) {
 	})
 }
 
+// Equal terms all round the same way, which is the worst case for a running total.
+func TestMatMulSumsLongRunsInBlocks(t *testing.T) {
+	const k = 30000
+	tenth := func() uint64 { return fromFloat(dtype.Float32, 0.1) }
+	eachSet(t, func(t *testing.T, _ *rand.Rand) {
+		for _, m := range []int{1, 2, 5} {
+			a := denseView(dtype.Float32, m, k).setEach(tenth)
+			for _, b := range []*View{denseView(dtype.Float32, k, 9), transposed(denseView(dtype.Float32, 9, k))} {
+				checkMatMul(t, denseView(dtype.Float32, m, 9), a, b.setEach(tenth))
+			}
+		}
+	})
+}
+
 func TestMatMulKeepsInfinityAndNaNInTheirPlace(t *testing.T) {
 	one := func() uint64 { return fromFloat(dtype.Float32, 1) }
 	eachSet(t, func(t *testing.T, _ *rand.Rand) {
