@@ -13,8 +13,6 @@ type block struct {
 	size   int
 	host   []byte // where the host can reach it
 	kind   blockKind
-	// misalignment is the address modulo 16, which only foreign memory has.
-	misalignment int
 
 	refs    int
 	writer  *batch

@@ -51,7 +51,7 @@ func (q Queue) own(h *handle, noun string, size int) error {
 }
 
 // WrapMemory returns a buffer over device memory that another library owns and
-// keeps alive until the buffer and its tensors are closed.
+// keeps alive until the buffer and its tensors are closed. The address is a multiple of 16.
 func (q Queue) WrapMemory(address uint64, size int) (*Buffer, error) {
 	wrapped := &Buffer{}
 	err := q.within("WrapMemory").locked(func(d *Device) error {
@@ -59,12 +59,12 @@ func (q Queue) WrapMemory(address uint64, size int) (*Buffer, error) {
 		if !ok {
 			return fmt.Errorf("%w: the backend cannot wrap foreign memory", driver.ErrNotSupported)
 		}
-		if address == 0 || size <= 0 || address+uint64(size) < address {
-			return invalid("%d bytes at address %#x are no range of memory", size, address)
+		if address == 0 || size <= 0 || address+uint64(size) < address || address%16 != 0 {
+			return invalid("%d bytes at address %#x are not memory aligned to 16 bytes", size, address)
 		}
 		b, err := d.adopt(foreignBlock, size, func() (driver.Memory, error) { return wrapper.WrapMemory(address, size) })
 		if err == nil {
-			b.mutable, b.misalignment = true, int(address%16)
+			b.mutable = true
 			q.attach(&wrapped.handle, "buffer", b, size)
 		}
 		return err

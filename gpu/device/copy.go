@@ -69,7 +69,7 @@ func (q Queue) Write(dst Span, src []byte) error {
 }
 
 // WriteFunc is Write for data that is made on the way: fill is called, in order,
-// for each piece of dst. All pieces but the last are multiples of 1 MiB.
+// for each piece of dst. All but the last have at least PieceSize bytes.
 func (q Queue) WriteFunc(dst Span, fill func(piece []byte, offset int) error) error {
 	q = q.within("Write")
 	if q.canWriteDirectly(dst) {

@@ -21,8 +21,6 @@ import (
 
 // Options configures a device. The zero value is the usual case.
 type Options struct {
-	// MemoryLimit caps the bytes of device memory in use and pooled; 0 leaves it to the device.
-	MemoryLimit uint64
 	// Logger defaults to slog.Default().
 	Logger *slog.Logger
 	// HostShortcuts lets a call on host slices run on the CPU where that is faster.
@@ -96,7 +94,7 @@ func Open(from driver.Driver, index int, options Options) (*Device, error) {
 		chunks: map[*stagingChunk]struct{}{},
 	}
 	d.changed.L = &d.mu
-	d.pool.init(d.info, options.MemoryLimit)
+	d.pool.init(d.info)
 	d.lifetime, d.end = context.WithCancel(context.Background())
 	if d.main, err = d.addStream(opened.NewStream); err != nil {
 		return nil, errors.Join(err, d.Close())
@@ -122,6 +120,21 @@ func (d *Device) Stats() Stats {
 	return stats
 }
 
+// ResetStats sets the counters to zero, and the peak to the present use.
+func (d *Device) ResetStats() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.stats = Stats{PeakBytesInUse: d.pool.inUse}
+}
+
+// SetMemoryLimit caps the bytes of device memory in use and pooled, from the
+// next allocation on. 0 leaves it to the device.
+func (d *Device) SetMemoryLimit(bytes uint64) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.pool.limit = bytes
+}
+
 // MemoryInfo returns the bytes that can still be allocated, pooled ones
 // included, and the device's total. Both respect the memory limit.
 func (d *Device) MemoryInfo() (free, total uint64, err error) {
@@ -135,7 +148,7 @@ func (d *Device) MemoryInfo() (free, total uint64, err error) {
 		return 0, 0, d.Queue().For("MemoryInfo").Fail(err)
 	}
 	free = min(free+d.pool.pooled, total)
-	if limit := d.options.MemoryLimit; limit > 0 {
+	if limit := d.pool.limit; limit > 0 {
 		free, total = min(free, limit-min(d.pool.inUse, limit)), min(total, limit)
 	}
 	return free, total, nil

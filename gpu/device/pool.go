@@ -30,8 +30,8 @@ type pool struct {
 	collectAt, minCollectAt uint64
 }
 
-func (p *pool) init(info driver.Info, limit uint64) {
-	p.all, p.idle, p.limit = map[*block]struct{}{}, map[int][]*block{}, limit
+func (p *pool) init(info driver.Info) {
+	p.all, p.idle = map[*block]struct{}{}, map[int][]*block{}
 	p.maxPooled = info.TotalMemory / 2
 	if !info.IsDiscrete {
 		p.maxPooled = info.TotalMemory / 8 // the rest of the program shares this memory

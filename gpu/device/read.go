@@ -21,7 +21,7 @@ func (q Queue) Read(dst []byte, src Span) error {
 }
 
 // ReadFunc is Read for data that is used on the way: consume is called, in order,
-// for each piece of src. All pieces but the last are multiples of 1 MiB.
+// for each piece of src. All but the last have at least PieceSize bytes.
 func (q Queue) ReadFunc(src Span, consume func(piece []byte, offset int) error) error {
 	q = q.within("Read")
 	if src.HostBytes() != nil {

@@ -61,14 +61,6 @@ func (s Span) Overlaps(other Span) bool {
 		s.offset < other.offset+other.size && other.offset < s.offset+s.size
 }
 
-// IsAligned reports whether s starts at a multiple of n bytes, which is at most 16.
-func (s Span) IsAligned(n int) bool {
-	if s.size == 0 {
-		return true
-	}
-	return (s.handle.block.misalignment+s.offset)%n == 0
-}
-
 // Slice is a span that a kernel sees as a []T.
 type Slice[T any] Span
 
@@ -82,7 +74,7 @@ func (s Slice[T]) Len() int {
 func (s Slice[T]) Span() Span {
 	var element T
 	size, align := max(int(unsafe.Sizeof(element)), 1), int(unsafe.Alignof(element))
-	if s.size%size != 0 || !Span(s).IsAligned(align) {
+	if s.size%size != 0 || s.offset%align != 0 {
 		return Span{err: invalid("%d bytes at offset %d are not whole, aligned elements of %T", s.size, s.offset, element)}
 	}
 	return Span(s)

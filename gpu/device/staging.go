@@ -2,6 +2,9 @@ package device
 
 import "github.com/puregpu/puregpu/driver"
 
+// PieceSize is the least that a large copy hands to the host at a time.
+const PieceSize = chunkSize
+
 // Go memory reaches a device through reused pinned chunks: drivers copy pageable
 // memory several times slower, and a chunk stays valid however long a copy takes.
 const (

@@ -55,7 +55,7 @@ func (q Queue) View(storage Span, t dtype.Type, l *Layout) (*Tensor, error) {
 		if start, end := l.Extent(); start < 0 || end > storage.size/t.Size() {
 			return fmt.Errorf("%w: %s%v does not fit in %d bytes", driver.ErrInvalidShape, t, *l, storage.size)
 		}
-		if storage.isPinned() || !storage.IsAligned(t.Size()) || storage.offset%t.Size() != 0 {
+		if storage.isPinned() || storage.offset%t.Size() != 0 {
 			return invalid("a %s tensor needs device memory aligned to %d bytes", t, t.Size())
 		}
 		if l.Count() == 0 {

@@ -120,6 +120,14 @@ func (l *Layout) Append(dim, stride int) {
 	l.Rank++
 }
 
+// Insert adds an axis before the given one.
+func (l *Layout) Insert(axis, dim, stride int) {
+	copy(l.Dims[axis+1:], l.Dims[axis:l.Rank])
+	copy(l.Strides[axis+1:], l.Strides[axis:l.Rank])
+	l.Dims[axis], l.Strides[axis] = dim, stride
+	l.Rank++
+}
+
 // Axis resolves an axis that may count from the end.
 func (l *Layout) Axis(axis int) (int, error) {
 	if axis < -l.Rank || axis >= l.Rank {
@@ -167,6 +175,11 @@ func (l *Layout) Split(set AxisSet) (outside, inside Layout) {
 		}
 	}
 	return outside, inside
+}
+
+// SplitLast is Split for the last count axes.
+func (l *Layout) SplitLast(count int) (leading, last Layout) {
+	return l.Split((1<<count - 1) << (l.Rank - count))
 }
 
 // Position returns where the element with the given row-major index is stored.

@@ -7,11 +7,9 @@ type Message struct {
 	Start, Length uint32
 }
 
-// Rows describes messages of one length.
+// Rows locates messages of one length in such a buffer.
 type Rows struct {
-	Length, Stride int
-	// Aligned reports that the buffer starts at a multiple of 16 bytes.
-	Aligned bool
+	Start, Length, Stride int
 }
 
 // loadPadded returns 16 bytes of a message that has left bytes from at on, as

@@ -49,7 +49,7 @@ func SHA256(t *simt.Thread, digests [][8]uint32, data []byte, messages []Message
 	if i := t.GlobalX(); i < len(digests) {
 		state := sha256Initial
 		m := messages[i]
-		sha256Absorb(&state, data, int(m.Start), int(m.Length), (int(m.Length)+8)/sha256BlockSize+1, true)
+		sha256Absorb(&state, data, int(m.Start), int(m.Length), (int(m.Length)+8)/sha256BlockSize+1)
 		simt.Store(digests, i, bigEndian(state))
 	}
 }
@@ -67,7 +67,7 @@ func SHA256Rows(t *simt.Thread, digests [][8]uint32, data []byte, rows Rows, pad
 	if whole {
 		blocks--
 	}
-	sha256Absorb(&state, data, i*rows.Stride, rows.Length, blocks, rows.Aligned)
+	sha256Absorb(&state, data, rows.Start+i*rows.Stride, rows.Length, blocks)
 	if whole {
 		working := state
 		//simt:unroll
@@ -80,8 +80,8 @@ func SHA256Rows(t *simt.Thread, digests [][8]uint32, data []byte, rows Rows, pad
 }
 
 // sha256Absorb compresses the first blocks of a padded message.
-func sha256Absorb(state *[8]uint32, data []byte, start, length, blocks int, aligned bool) {
-	aligned = aligned && start%16 == 0
+func sha256Absorb(state *[8]uint32, data []byte, start, length, blocks int) {
+	aligned := start%16 == 0
 	for block := range blocks {
 		left := int32(min(length-block*sha256BlockSize, sha256BlockSize))
 		var window [16]uint32

@@ -11,17 +11,11 @@ type Format struct {
 	size int32
 	// alignMask has the bits that are clear in the position of a wide access.
 	alignMask int32
-	// skew is set when the buffer's start rules wide accesses out.
-	skew int32
 }
 
-// NewFormat describes a buffer, which is aligned if it starts at a multiple of 16 bytes.
-func NewFormat(t dtype.Type, aligned bool) Format {
-	f := Format{Type: t, size: int32(t.Size()), alignMask: min(int32(16/t.Size()), 4) - 1}
-	if !aligned {
-		f.skew = 1
-	}
-	return f
+// NewFormat describes a buffer that starts at a multiple of 16 bytes.
+func NewFormat(t dtype.Type) Format {
+	return Format{Type: t, size: int32(t.Size()), alignMask: min(int32(16/t.Size()), 4) - 1}
 }
 
 // Run is up to four elements, evenly spaced in a buffer. Those past Count read as zero bits.
@@ -31,7 +25,7 @@ type Run struct {
 }
 
 func (r Run) isWide(f Format) bool {
-	return r.Count == 4 && r.Stride == 1 && (int32(r.Position)|f.skew)&f.alignMask == 0
+	return r.Count == 4 && r.Stride == 1 && int32(r.Position)&f.alignMask == 0
 }
 
 // Packed is four elements of up to 4 bytes each, as they would lie in memory.

@@ -1,0 +1,82 @@
+package tensor
+
+import (
+	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/layout"
+	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/kernels/arith"
+)
+
+// Add returns a + b. Integers wrap.
+func (o Ops) Add(a, b *Tensor) (*Tensor, error) { return binary(o.queue.For("Add"), arith.Add, a, b) }
+
+// Sub returns a - b.
+func (o Ops) Sub(a, b *Tensor) (*Tensor, error) { return binary(o.queue.For("Sub"), arith.Sub, a, b) }
+
+// Mul returns a * b, element by element.
+func (o Ops) Mul(a, b *Tensor) (*Tensor, error) { return binary(o.queue.For("Mul"), arith.Mul, a, b) }
+
+// Div returns a / b. Integer division truncates, and gives 0 where b is 0.
+func (o Ops) Div(a, b *Tensor) (*Tensor, error) { return binary(o.queue.For("Div"), arith.Div, a, b) }
+
+// AddInto sets dst to a + b.
+func (o Ops) AddInto(dst, a, b *Tensor) error {
+	return binaryInto(o.queue.For("AddInto"), arith.Add, dst, a, b)
+}
+
+// SubInto sets dst to a - b.
+func (o Ops) SubInto(dst, a, b *Tensor) error {
+	return binaryInto(o.queue.For("SubInto"), arith.Sub, dst, a, b)
+}
+
+// MulInto sets dst to a * b.
+func (o Ops) MulInto(dst, a, b *Tensor) error {
+	return binaryInto(o.queue.For("MulInto"), arith.Mul, dst, a, b)
+}
+
+// DivInto sets dst to a / b.
+func (o Ops) DivInto(dst, a, b *Tensor) error {
+	return binaryInto(o.queue.For("DivInto"), arith.Div, dst, a, b)
+}
+
+func binaryShape(q device.Queue, a, b *Tensor) (layout.Layout, error) {
+	if err := plan.Check(q, plan.Numbers, a, b); err != nil {
+		return layout.Layout{}, err
+	}
+	x, y := a.Layout(), b.Layout()
+	shape, err := layout.Broadcast(&x, &y)
+	return shape, q.Fail(err)
+}
+
+func binary(q device.Queue, op arith.Binary, a, b *Tensor) (*Tensor, error) {
+	shape, err := binaryShape(q, a, b)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Produce(q, a.DType(), &shape, func(dst plan.Operand) error { return queueBinary(q, op, dst, a, b) })
+}
+
+func binaryInto(q device.Queue, op arith.Binary, dst, a, b *Tensor) error {
+	shape, err := binaryShape(q, a, b)
+	if err == nil {
+		err = plan.CheckResult(q, dst, a.DType(), &shape)
+	}
+	if err != nil {
+		return err
+	}
+	return q.Fail(queueBinary(q.InPlace(), op, plan.Of(dst), a, b))
+}
+
+func queueBinary(q device.Queue, op arith.Binary, dst plan.Operand, a, b *Tensor) error {
+	var temps plan.Temps
+	defer temps.Close()
+	x, err := temps.Elementwise(q, &dst, plan.Of(a))
+	if err != nil {
+		return err
+	}
+	y, err := temps.Elementwise(q, &dst, plan.Of(b))
+	if err != nil {
+		return err
+	}
+	return plan.Binary(q, op, dst, x, y)
+}

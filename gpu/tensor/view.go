@@ -1,0 +1,67 @@
+package tensor
+
+import (
+	"math"
+
+	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/layout"
+	"github.com/puregpu/puregpu/internal/plan"
+)
+
+// view returns t's memory under the layout that change derives from t's.
+func view(q device.Queue, t *Tensor, change func(l *layout.Layout) (layout.Layout, error)) (*Tensor, error) {
+	if err := q.Check(t); err != nil {
+		return nil, err
+	}
+	l := t.Layout()
+	changed, err := change(&l)
+	if err != nil {
+		return nil, q.Fail(err)
+	}
+	return q.View(t.Storage(), t.DType(), &changed)
+}
+
+// Transpose returns a view with the axes in the given order, or with none, reversed.
+func (o Ops) Transpose(t *Tensor, axes ...int) (*Tensor, error) {
+	return view(o.queue.For("Transpose"), t, func(l *layout.Layout) (layout.Layout, error) { return l.Transpose(axes) })
+}
+
+// End is a bound of Slice that lies past the last index; -End lies before the first.
+const End = math.MaxInt
+
+// Slice returns the view start:end:step of one axis, by Python's rules: negative
+// bounds count from the end, bounds are clamped, and the step may be negative.
+func (o Ops) Slice(t *Tensor, axis, start, end, step int) (*Tensor, error) {
+	return view(o.queue.For("Slice"), t, func(l *layout.Layout) (layout.Layout, error) { return l.Slice(axis, start, end, step) })
+}
+
+// Reshape returns the same elements in another shape, of which one size may be
+// -1. The result is a view where strides allow it, and otherwise a copy.
+func (o Ops) Reshape(t *Tensor, shape ...int) (*Tensor, error) {
+	q := o.queue.For("Reshape")
+	if err := q.Check(t); err != nil {
+		return nil, err
+	}
+	src := plan.Of(t)
+	target, err := src.Infer(shape)
+	if err != nil {
+		return nil, q.Fail(err)
+	}
+	if reshaped, ok := src.Reshape(&target); ok {
+		return q.View(src.Storage, src.Type, &reshaped)
+	}
+	return plan.Produce(q, src.Type, &target, func(dst plan.Operand) error { return plan.Copy(q, dst.With(src.Packed()), src) })
+}
+
+// Contiguous returns t in row-major order: a view if it already is, and otherwise a copy.
+func (o Ops) Contiguous(t *Tensor) (*Tensor, error) {
+	q := o.queue.For("Contiguous")
+	if !t.IsContiguous() {
+		return cast(q, t, t.DType())
+	}
+	return view(q, t, func(l *layout.Layout) (layout.Layout, error) {
+		packed := l.Packed()
+		packed.Offset = l.Offset
+		return packed, nil
+	})
+}

@@ -1,0 +1,74 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/layout"
+	"github.com/puregpu/puregpu/kernels/dtype"
+)
+
+// BadShape returns an ErrInvalidShape with the offending values.
+func BadShape(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", driver.ErrInvalidShape, fmt.Sprintf(format, args...))
+}
+
+// BadArgument returns an ErrInvalidArgument with the offending values.
+func BadArgument(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", driver.ErrInvalidArgument, fmt.Sprintf(format, args...))
+}
+
+// Kinds is the element types that an operation is defined on.
+type Kinds struct {
+	Name    string
+	Include func(dtype.Type) bool
+}
+
+// The sets of types that operations share.
+var (
+	AnyType  = Kinds{"any type", dtype.Type.IsValid}
+	Numbers  = Kinds{"integers and floats of 16 bits or more", dtype.Type.IsArithmetic}
+	Integers = Kinds{"integers", dtype.Type.IsInteger}
+	Floats   = Kinds{"floats of 16 bits or more", isArithmeticFloat}
+	Ordered  = Kinds{"bools, integers and floats of 16 bits or more", isOrdered}
+)
+
+func isArithmeticFloat(t dtype.Type) bool { return t.IsFloat() && t.IsArithmetic() }
+
+func isOrdered(t dtype.Type) bool { return t == dtype.Bool || t.IsArithmetic() }
+
+// Check returns why tensors cannot be used together on q: they must be open, on
+// its device, and of one type among kinds.
+func Check(q device.Queue, kinds Kinds, tensors ...*device.Tensor) error {
+	if err := q.Check(tensors...); err != nil {
+		return err
+	}
+	first := tensors[0].DType()
+	for _, t := range tensors {
+		if t.DType() != first {
+			return q.Fail(BadArgument("the types %s and %s differ; use Cast", first, t.DType()))
+		}
+	}
+	if !kinds.Include(first) {
+		return q.Fail(BadArgument("it takes %s, not %s; use Cast", kinds.Name, first))
+	}
+	return nil
+}
+
+// CheckResult returns why dst cannot receive a result of the given type and shape.
+func CheckResult(q device.Queue, dst *device.Tensor, t dtype.Type, shape *layout.Layout) error {
+	if err := q.Check(dst); err != nil {
+		return err
+	}
+	switch l := dst.Layout(); {
+	case dst.DType() != t:
+		return q.Fail(BadArgument("the result is %s and the destination %s", t, dst.DType()))
+	case !slices.Equal(l.Shape(), shape.Shape()):
+		return q.Fail(BadShape("the result has shape %v and the destination %v", *shape, l))
+	case l.Repeats():
+		return q.Fail(BadArgument("the destination %v is a broadcast view, whose elements share memory", l))
+	}
+	return nil
+}
