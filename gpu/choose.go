@@ -25,8 +25,8 @@ var drivers = sync.OnceValue(func() []driver.Driver {
 
 // open returns the device that c asks for, and the backend that any failure is about.
 func (c config) open(candidates []driver.Driver) (_ *device.Device, _ Backend, err error) {
-	if c.logger == nil {
-		c.logger = slog.Default()
+	if c.device.Logger == nil {
+		c.device.Logger = slog.Default()
 	}
 	if c.index < 0 {
 		return nil, c.backend, fmt.Errorf("%w: the device index %d is negative", ErrInvalidArgument, c.index)
@@ -68,7 +68,7 @@ func driverOf(b Backend, candidates []driver.Driver) (driver.Driver, error) {
 func (c config) openBest(candidates []driver.Driver) (*device.Device, error) {
 	var reasons []string
 	passOver := func(level slog.Level, what fmt.Stringer, why error) {
-		c.logger.Log(context.Background(), level, "puregpu: passing over "+what.String(), "reason", why)
+		c.device.Logger.Log(context.Background(), level, "puregpu: passing over "+what.String(), "reason", why)
 		reasons = append(reasons, what.String()+": "+why.Error())
 	}
 	for _, candidate := range candidates {
@@ -107,7 +107,8 @@ func (c config) openBest(candidates []driver.Driver) (*device.Device, error) {
 
 // start opens a device and, unless it is the CPU, makes sure that it computes correctly.
 func (c config) start(from driver.Driver, index int, automatic bool) (*device.Device, error) {
-	d, err := device.Open(from, index, device.Options{Logger: c.logger, HostShortcuts: automatic})
+	c.device.HostShortcuts = automatic
+	d, err := device.Open(from, index, c.device)
 	if err == nil && from.Backend() != CPU {
 		if err = selfTest(d); err != nil {
 			err = errors.Join(err, d.Close())

@@ -18,6 +18,7 @@ import (
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/crypto"
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/gpu/ml"
 	"github.com/puregpu/puregpu/gpu/tensor"
 )
 
@@ -48,6 +49,8 @@ type (
 
 	// TensorOps is the operations on tensors.
 	TensorOps = tensor.Ops
+	// MLOps is the layers of neural networks.
+	MLOps = ml.Ops
 	// CryptoOps is the batch cryptography.
 	CryptoOps = crypto.Ops
 )

@@ -6,6 +6,7 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/crypto"
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/gpu/ml"
 	"github.com/puregpu/puregpu/gpu/tensor"
 )
 
@@ -30,6 +31,7 @@ type sessionHandle interface {
 	close() error
 
 	tensor(v view) TensorOps
+	ml(v view) MLOps
 	crypto(v view) CryptoOps
 }
 
@@ -93,5 +95,7 @@ func (h deviceHandle) retire() bool {
 func (h deviceHandle) close() error { return h.opened.Close() }
 
 func (h deviceHandle) tensor(v view) TensorOps { return tensor.On(h.queue(v)) }
+
+func (h deviceHandle) ml(v view) MLOps { return ml.On(h.queue(v)) }
 
 func (h deviceHandle) crypto(v view) CryptoOps { return crypto.On(h.queue(v)) }

@@ -4,6 +4,7 @@ import (
 	"log/slog"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/gpu/device"
 )
 
 // Option configures a new session.
@@ -15,7 +16,7 @@ type config struct {
 	index       int
 	requireGPU  bool
 	memoryLimit uint64
-	logger      *slog.Logger
+	device      device.Options
 }
 
 // WithBackend names the backend, which then starts or fails; work never moves to
@@ -35,5 +36,9 @@ func RequireGPU() Option { return func(c *config) { c.requireGPU = true } }
 // WithMemoryLimit caps the bytes of device memory that the session holds, pooled ones included.
 func WithMemoryLimit(bytes uint64) Option { return func(c *config) { c.memoryLimit = bytes } }
 
+// Deterministic makes results repeat bit for bit across runs on one device: kernels
+// are never chosen by timing, and floats are never added by atomics.
+func Deterministic() Option { return func(c *config) { c.device.Deterministic = true } }
+
 // WithLogger says where the session explains its choices. The default is slog.Default().
-func WithLogger(logger *slog.Logger) Option { return func(c *config) { c.logger = logger } }
+func WithLogger(logger *slog.Logger) Option { return func(c *config) { c.device.Logger = logger } }

@@ -104,6 +104,12 @@ func (s *Session) Tensor() TensorOps {
 	return h.tensor(v)
 }
 
+// ML returns the layers of neural networks.
+func (s *Session) ML() MLOps {
+	h, v := s.parts()
+	return h.ml(v)
+}
+
 // Crypto returns the batch cryptography.
 func (s *Session) Crypto() CryptoOps {
 	h, v := s.parts()

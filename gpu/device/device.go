@@ -25,6 +25,8 @@ type Options struct {
 	Logger *slog.Logger
 	// HostShortcuts lets a call on host slices run on the CPU where that is faster.
 	HostShortcuts bool
+	// Deterministic pins the choice of kernels and forbids float atomics.
+	Deterministic bool
 }
 
 // Stats counts what a device has done.
@@ -105,8 +107,8 @@ func Open(from driver.Driver, index int, options Options) (*Device, error) {
 // Info describes the device.
 func (d *Device) Info() driver.Info { return d.info }
 
-// Logger returns where the device reports what is not an error.
-func (d *Device) Logger() *slog.Logger { return d.options.Logger }
+// Options returns what the device was opened with, with the defaults filled in.
+func (d *Device) Options() Options { return d.options }
 
 // Queue returns the queue of the device's default stream.
 func (d *Device) Queue() Queue { return Queue{stream: d.main} }
