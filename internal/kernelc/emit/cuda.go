@@ -149,6 +149,8 @@ func (c *cuda) hiddenArgs(f *ir.Func) (names []string) {
 
 func (c *cuda) unrollHint() string { return "#pragma unroll" }
 
+func (c *cuda) zero(*ir.Type) string { return "{}" }
+
 func (c *cuda) barrier() string { return "__syncthreads();" }
 
 func (c *cuda) expr(e ir.Expr) string {

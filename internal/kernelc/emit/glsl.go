@@ -56,8 +56,7 @@ func GLSL(k *ir.Kernel) string {
 	g := &glsl{printer: printer{kernel: k}, exchanged: map[*ir.Memory]bool{}}
 	g.dialect = g
 	g.extensions = []string{
-		"GL_EXT_buffer_reference", "GL_EXT_control_flow_attributes",
-		"GL_EXT_null_initializer", "GL_EXT_shader_explicit_arithmetic_types_int64",
+		"GL_EXT_buffer_reference", "GL_EXT_control_flow_attributes", "GL_EXT_shader_explicit_arithmetic_types_int64",
 	}
 	if k.UsesSubgroups {
 		g.extensions = append(g.extensions, "GL_KHR_shader_subgroup_basic", "GL_KHR_shader_subgroup_shuffle")
@@ -163,6 +162,18 @@ func (g *glsl) intrinsic(f *ir.Func) (body, guard string) {
 
 func (g *glsl) unrollHint() string { return "[[unroll]]" }
 
+// zero spells the value out: a null initialiser would run once, not on each round of a loop.
+func (g *glsl) zero(t *ir.Type) string {
+	if t.IsScalar() {
+		return g.printer.expr(ir.Const{T: t})
+	}
+	members := make([]string, t.Members())
+	for i := range members {
+		members[i] = g.zero(t.Member(i))
+	}
+	return g.typeName(t) + "(" + strings.Join(members, ", ") + ")"
+}
+
 func (g *glsl) barrier() string {
 	if len(g.exchanged) > 0 {
 		return "groupMemoryBarrier();\nbarrier();"
@@ -191,6 +202,12 @@ func (g *glsl) expr(e ir.Expr) string {
 		need(&g.helpers, fmt.Sprintf("%[1]s precise_fma(%[1]s x, %[1]s y, %[1]s z) { precise %[1]s r = fma(x, y, z); return r; }",
 			g.typeName(e.Type())))
 		return g.apply("precise_fma", e.X, e.Y, e.Z)
+	case ir.Convert:
+		if e.T == ir.Float32 && e.X.Type() == ir.Float64 {
+			// Mesa drops a narrowing that is widened again. The watch's address is even, which it cannot know.
+			need(&g.helpers, "float narrowed(double x) { return uintBitsToFloat(floatBitsToUint(float(x)) ^ (args.words[0].x & 1u)); }")
+			return g.apply("narrowed", e.X)
+		}
 	case ir.BitCast:
 		return g.apply(glslBitCasts[e.T], e.X)
 	case ir.Composite:

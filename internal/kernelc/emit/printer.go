@@ -23,6 +23,8 @@ type dialect interface {
 	// non-empty guard, it applies only where that macro is defined.
 	intrinsic(f *ir.Func) (body, guard string)
 	unrollHint() string
+	// zero returns an initialiser for an array or a struct.
+	zero(t *ir.Type) string
 
 	// expr returns "" for an expression that is spelt the common way.
 	expr(e ir.Expr) string
@@ -168,7 +170,7 @@ func (p *printer) stmt(s ir.Stmt) {
 		case s.Var.T.IsScalar():
 			p.declare(s.Var, p.expr(ir.Const{T: s.Var.T}))
 		default:
-			p.declare(s.Var, "{}")
+			p.declare(s.Var, p.dialect.zero(s.Var.T))
 		}
 	case ir.Assign:
 		p.line("%s = %s;", p.expr(s.Target), p.expr(s.Value))
