@@ -11,10 +11,10 @@ type Value interface {
 	int64 | uint64 | float32 | float64
 }
 
-func isFloat[V Value]() bool { return V(1)/V(2) != 0 }
+func isFloat[V Number]() bool { return V(1)/V(2) != 0 }
 
-// Apply returns x op y.
-func Apply[V Value](op Binary, x, y V) V {
+// Apply returns x op y, for the operations up to Minimum.
+func Apply[V Number](op Binary, x, y V) V {
 	switch op {
 	case Add:
 		return x + y

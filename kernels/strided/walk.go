@@ -6,7 +6,7 @@ import "math/bits"
 
 // Positions holds one storage position, or one stride, for each operand of a walk.
 type Positions interface {
-	~[1]int | ~[2]int | ~[3]int | ~[4]int | ~[8]int
+	~[1]int | ~[2]int | ~[3]int | ~[4]int | ~[5]int | ~[8]int
 }
 
 // maxAxes is the rank of the largest tensor.
