@@ -2,6 +2,7 @@ package fmath
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/puregpu/puregpu/kernels/simt"
 )
@@ -132,7 +133,7 @@ func NormalCDF[F Float](x F) F {
 // FastNormalCDF is NormalCDF in a quarter of the instructions on a GPU. In
 // float32 its error is under 2**-22, and under 2**-16 of the result.
 func FastNormalCDF[F Float](x F) F {
-	if !isSingle[F]() {
+	if unsafe.Sizeof(F(0)) != singleBytes {
 		return NormalCDF(x)
 	}
 	if x < -5.5 {

@@ -15,11 +15,12 @@ import (
 // Float is a type that the functions compute in.
 type Float interface{ float32 | float64 }
 
-// isSingle is known when a kernel is translated, which keeps float64 out of a float32 kernel.
-func isSingle[F Float]() bool { return unsafe.Sizeof(F(0)) == 4 }
+// singleBytes is the size of a float32. Comparing sizes in the condition itself lets
+// the translator drop the other branch, which keeps float64 out of a float32 kernel.
+const singleBytes = 4
 
 func byWidth[F Float](single, double F) F {
-	if isSingle[F]() {
+	if unsafe.Sizeof(F(0)) == singleBytes {
 		return single
 	}
 	return double
@@ -39,7 +40,7 @@ func IsFinite[F Float](x F) bool { return simt.Abs(x) < Inf[F]() }
 
 // Copysign returns the magnitude of x with the sign of y.
 func Copysign[F Float](x, y F) F {
-	if isSingle[F]() {
+	if unsafe.Sizeof(F(0)) == singleBytes {
 		return F(math.Float32frombits(math.Float32bits(float32(x))&^(1<<31) | math.Float32bits(float32(y))&(1<<31)))
 	}
 	return F(math.Float64frombits(math.Float64bits(float64(x))&^(1<<63) | math.Float64bits(float64(y))&(1<<63)))
@@ -47,7 +48,7 @@ func Copysign[F Float](x, y F) F {
 
 // powerOfTwo returns 2**n, which must be a normal number.
 func powerOfTwo[F Float](n int32) F {
-	if isSingle[F]() {
+	if unsafe.Sizeof(F(0)) == singleBytes {
 		return F(math.Float32frombits(uint32(n+127) << 23))
 	}
 	return F(math.Float64frombits(uint64(n+1023) << 52))
@@ -58,7 +59,7 @@ func scale[F Float](x F, n int32) F { return x * powerOfTwo[F](n>>1) * powerOfTw
 
 // unpack returns |x| as mantissa * 2**exponent, for a finite x.
 func unpack[F Float](x F) (mantissa uint64, exponent int32) {
-	if isSingle[F]() {
+	if unsafe.Sizeof(F(0)) == singleBytes {
 		b := math.Float32bits(float32(x)) &^ (1 << 31)
 		biased := max(b>>23, 1)
 		return uint64(b - (biased-1)<<23), int32(biased) - 150
@@ -70,7 +71,7 @@ func unpack[F Float](x F) (mantissa uint64, exponent int32) {
 
 // upperHalf clears enough low bits of x that the product of two results is exact.
 func upperHalf[F Float](x F) F {
-	if isSingle[F]() {
+	if unsafe.Sizeof(F(0)) == singleBytes {
 		return F(math.Float32frombits(math.Float32bits(float32(x)) &^ (1<<12 - 1)))
 	}
 	return F(math.Float64frombits(math.Float64bits(float64(x)) &^ (1<<27 - 1)))

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
+	"unsafe"
 )
 
 type function[F Float] struct {
@@ -70,7 +71,7 @@ func check[F Float](t *testing.T, functions []function[F]) {
 	for _, f := range functions {
 		worst, at := 0.0, F(0)
 		for _, x := range xs {
-			if !isSingle[F]() && math.Abs(float64(x)) > 709 && math.Abs(float64(x)) < 711 {
+			if unsafe.Sizeof(F(0)) != singleBytes && math.Abs(float64(x)) > 709 && math.Abs(float64(x)) < 711 {
 				continue // package math overflows early
 			}
 			if e := ulps(f.got(x), f.want(float64(x))); e > worst {

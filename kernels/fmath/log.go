@@ -2,6 +2,7 @@ package fmath
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/puregpu/puregpu/kernels/simt"
 )
@@ -12,7 +13,7 @@ func reduceLog[F Float](x F) (k, f F) {
 	if x < byWidth[F](0x1p-126, 0x1p-1022) {
 		x, k = x*0x1p54, -54
 	}
-	if isSingle[F]() {
+	if unsafe.Sizeof(F(0)) == singleBytes {
 		b := int32(math.Float32bits(float32(x)))
 		n := (b - 0x3f3504f3) >> 23
 		return k + F(n), F(math.Float32frombits(uint32(b-n<<23))) - 1

@@ -1,5 +1,7 @@
 package fmath
 
+import "unsafe"
+
 // The polynomials interpolate their functions at Chebyshev nodes, with the least
 // degree that keeps the error of the fit under half a unit of the result.
 
@@ -7,7 +9,7 @@ func cubic[F Float](x, c0, c1, c2, c3 F) F { return c0 + x*(c1+x*(c2+x*c3)) }
 
 // expSeries is (e**r - 1 - r) / r², for |r| up to 0.35.
 func expSeries[F Float](r F) F {
-	if isSingle[F]() {
+	if unsafe.Sizeof(F(0)) == singleBytes {
 		return cubic(r, 0.500000001, 0.166666667, 0.0416664569,
 			0.00833331003+r*(0.00139345317+r*0.000198919699))
 	}
@@ -18,7 +20,7 @@ func expSeries[F Float](r F) F {
 
 // logSeries is (2 atanh(s)/s - 2 - 2z/3) / z², for z = s² up to 0.0295.
 func logSeries[F Float](z F) F {
-	if isSingle[F]() {
+	if unsafe.Sizeof(F(0)) == singleBytes {
 		return 0.400000151 + z*(0.28562198+z*0.230499643)
 	}
 	return cubic(z, 0.40000000000000002, 0.2857142857142938, 0.22222222221648821,
@@ -28,7 +30,7 @@ func logSeries[F Float](z F) F {
 
 // sinSeries is (sin(r)/r - 1) / z, for z = r² up to 0.62.
 func sinSeries[F Float](z F) F {
-	if isSingle[F]() {
+	if unsafe.Sizeof(F(0)) == singleBytes {
 		return -0.166666646 + z*(0.0083327423+z*(-0.000195866053))
 	}
 	return cubic(z, -0.16666666666666666, 0.0083333333333308873, -0.0001984126983666588,
@@ -37,7 +39,7 @@ func sinSeries[F Float](z F) F {
 
 // cosSeries is (cos(r) - 1) / z, for z = r² up to 0.62.
 func cosSeries[F Float](z F) F {
-	if isSingle[F]() {
+	if unsafe.Sizeof(F(0)) == singleBytes {
 		return cubic(z, -0.5, 0.0416666504, -0.00138875759, 2.44620746e-05)
 	}
 	return cubic(z, -0.5, 0.041666666666666637, -0.0013888888888880567,
@@ -46,7 +48,7 @@ func cosSeries[F Float](z F) F {
 
 // atanSeries is (atan(r)/r - 1) / z, for z = r² up to 0.1716.
 func atanSeries[F Float](z F) F {
-	if isSingle[F]() {
+	if unsafe.Sizeof(F(0)) == singleBytes {
 		return cubic(z, -0.333333318, 0.199995402, -0.142639464,
 			0.107436316+z*(-0.0645159726))
 	}
@@ -58,7 +60,7 @@ func atanSeries[F Float](z F) F {
 
 // erfSeries is erf(x)/x - 1, for z = x² up to 1.
 func erfSeries[F Float](z F) F {
-	if isSingle[F]() {
+	if unsafe.Sizeof(F(0)) == singleBytes {
 		return cubic(z, 0.128379166, -0.376126267, 0.112835947,
 			cubic(z, -0.026854212, 0.00518908742, -0.000801686429, 7.87587506e-05))
 	}
@@ -70,7 +72,7 @@ func erfSeries[F Float](z F) F {
 
 // erfcSeries is erfc(x) e**(x²) / t, for t = 3/(3+x) = u + 1/2, until erfc underflows.
 func erfcSeries[F Float](u F) F {
-	if isSingle[F]() {
+	if unsafe.Sizeof(F(0)) == singleBytes {
 		return cubic(u, 0.358002302, 0.588929642, 0.786971263,
 			cubic(u, 0.827910715, 0.637477748, 0.286265875,
 				cubic(u, -0.0259671322, -0.131397638, -0.0424228043, 0.0568576606)))

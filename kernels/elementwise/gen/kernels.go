@@ -405,6 +405,245 @@ func runFill(groups [3]int, buffers [][]byte, raw []byte, first, last int) error
 	return grid.RunGroups(first, last, func(t *simt_.Thread) { elementwise_.Fill(t, p0, p1) })
 }
 
+// FusedFloat32 launches elementwise.FusedFloat32 over a grid of groups of 256 threads.
+func FusedFloat32(q device.Queue, grid device.Grid, dst device.Span, a device.Span, b device.Span, c device.Span, d device.Span, plan elementwise_.FusedPlan) error {
+	args := argsOfFusedFloat32{p0: dst.Size(), p1: a.Size(), p2: b.Size(), p3: c.Size(), p4: d.Size(), p5: plan}
+	return q.Launch(&FusedFloat32Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, a, b, c, d)
+}
+
+// FusedFloat32Kernel is what [FusedFloat32] launches.
+var FusedFloat32Kernel = device.Kernel{Describe: describeFusedFloat32}
+
+type argsOfFusedFloat32 struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     elementwise_.FusedPlan
+}
+
+//go:embed builds/FusedFloat32.zip
+var bundleOfFusedFloat32 string
+
+func describeFusedFloat32() *driver.Program {
+	return &driver.Program{
+		Name:                "elementwise.FusedFloat32",
+		GroupSize:           [3]int{256, 1, 1},
+		Writes:              []bool{true, false, false, false, false},
+		ArgsSize:            1712,
+		SharedMemory:        0,
+		DynamicSharedMemory: 0,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
+		Host:                runFusedFloat32,
+		Bundle:              bundleOfFusedFloat32,
+	}
+}
+
+func runFusedFloat32(groups [3]int, buffers [][]byte, raw []byte, first, last int) error {
+	args := (*argsOfFusedFloat32)(unsafe.Pointer(&raw[0]))
+	p0 := device.Elements[byte](buffers[0])
+	p1 := device.Elements[byte](buffers[1])
+	p2 := device.Elements[byte](buffers[2])
+	p3 := device.Elements[byte](buffers[3])
+	p4 := device.Elements[byte](buffers[4])
+	p5 := args.p5
+	grid := device.HostGrid(groups, args.header, [3]int{256, 1, 1}, true)
+	return grid.RunGroups(first, last, func(t *simt_.Thread) { elementwise_.FusedFloat32(t, p0, p1, p2, p3, p4, p5) })
+}
+
+// FusedFloat64 launches elementwise.FusedFloat64 over a grid of groups of 256 threads.
+func FusedFloat64(q device.Queue, grid device.Grid, dst device.Span, a device.Span, b device.Span, c device.Span, d device.Span, plan elementwise_.FusedPlan) error {
+	args := argsOfFusedFloat64{p0: dst.Size(), p1: a.Size(), p2: b.Size(), p3: c.Size(), p4: d.Size(), p5: plan}
+	return q.Launch(&FusedFloat64Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, a, b, c, d)
+}
+
+// FusedFloat64Kernel is what [FusedFloat64] launches.
+var FusedFloat64Kernel = device.Kernel{Describe: describeFusedFloat64}
+
+type argsOfFusedFloat64 struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     elementwise_.FusedPlan
+}
+
+//go:embed builds/FusedFloat64.zip
+var bundleOfFusedFloat64 string
+
+func describeFusedFloat64() *driver.Program {
+	return &driver.Program{
+		Name:                "elementwise.FusedFloat64",
+		GroupSize:           [3]int{256, 1, 1},
+		Writes:              []bool{true, false, false, false, false},
+		ArgsSize:            1712,
+		SharedMemory:        0,
+		DynamicSharedMemory: 0,
+		Needs:               driver.Needs{Float64: true, Subgroups: false, ComputeCapability: 0},
+		Host:                runFusedFloat64,
+		Bundle:              bundleOfFusedFloat64,
+	}
+}
+
+func runFusedFloat64(groups [3]int, buffers [][]byte, raw []byte, first, last int) error {
+	args := (*argsOfFusedFloat64)(unsafe.Pointer(&raw[0]))
+	p0 := device.Elements[byte](buffers[0])
+	p1 := device.Elements[byte](buffers[1])
+	p2 := device.Elements[byte](buffers[2])
+	p3 := device.Elements[byte](buffers[3])
+	p4 := device.Elements[byte](buffers[4])
+	p5 := args.p5
+	grid := device.HostGrid(groups, args.header, [3]int{256, 1, 1}, true)
+	return grid.RunGroups(first, last, func(t *simt_.Thread) { elementwise_.FusedFloat64(t, p0, p1, p2, p3, p4, p5) })
+}
+
+// FusedSigned launches elementwise.FusedSigned over a grid of groups of 256 threads.
+func FusedSigned(q device.Queue, grid device.Grid, dst device.Span, a device.Span, b device.Span, c device.Span, d device.Span, plan elementwise_.FusedPlan) error {
+	args := argsOfFusedSigned{p0: dst.Size(), p1: a.Size(), p2: b.Size(), p3: c.Size(), p4: d.Size(), p5: plan}
+	return q.Launch(&FusedSignedKernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, a, b, c, d)
+}
+
+// FusedSignedKernel is what [FusedSigned] launches.
+var FusedSignedKernel = device.Kernel{Describe: describeFusedSigned}
+
+type argsOfFusedSigned struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     elementwise_.FusedPlan
+}
+
+//go:embed builds/FusedSigned.zip
+var bundleOfFusedSigned string
+
+func describeFusedSigned() *driver.Program {
+	return &driver.Program{
+		Name:                "elementwise.FusedSigned",
+		GroupSize:           [3]int{256, 1, 1},
+		Writes:              []bool{true, false, false, false, false},
+		ArgsSize:            1712,
+		SharedMemory:        0,
+		DynamicSharedMemory: 0,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
+		Host:                runFusedSigned,
+		Bundle:              bundleOfFusedSigned,
+	}
+}
+
+func runFusedSigned(groups [3]int, buffers [][]byte, raw []byte, first, last int) error {
+	args := (*argsOfFusedSigned)(unsafe.Pointer(&raw[0]))
+	p0 := device.Elements[byte](buffers[0])
+	p1 := device.Elements[byte](buffers[1])
+	p2 := device.Elements[byte](buffers[2])
+	p3 := device.Elements[byte](buffers[3])
+	p4 := device.Elements[byte](buffers[4])
+	p5 := args.p5
+	grid := device.HostGrid(groups, args.header, [3]int{256, 1, 1}, true)
+	return grid.RunGroups(first, last, func(t *simt_.Thread) { elementwise_.FusedSigned(t, p0, p1, p2, p3, p4, p5) })
+}
+
+// FusedUnsigned launches elementwise.FusedUnsigned over a grid of groups of 256 threads.
+func FusedUnsigned(q device.Queue, grid device.Grid, dst device.Span, a device.Span, b device.Span, c device.Span, d device.Span, plan elementwise_.FusedPlan) error {
+	args := argsOfFusedUnsigned{p0: dst.Size(), p1: a.Size(), p2: b.Size(), p3: c.Size(), p4: d.Size(), p5: plan}
+	return q.Launch(&FusedUnsignedKernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, a, b, c, d)
+}
+
+// FusedUnsignedKernel is what [FusedUnsigned] launches.
+var FusedUnsignedKernel = device.Kernel{Describe: describeFusedUnsigned}
+
+type argsOfFusedUnsigned struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     elementwise_.FusedPlan
+}
+
+//go:embed builds/FusedUnsigned.zip
+var bundleOfFusedUnsigned string
+
+func describeFusedUnsigned() *driver.Program {
+	return &driver.Program{
+		Name:                "elementwise.FusedUnsigned",
+		GroupSize:           [3]int{256, 1, 1},
+		Writes:              []bool{true, false, false, false, false},
+		ArgsSize:            1712,
+		SharedMemory:        0,
+		DynamicSharedMemory: 0,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
+		Host:                runFusedUnsigned,
+		Bundle:              bundleOfFusedUnsigned,
+	}
+}
+
+func runFusedUnsigned(groups [3]int, buffers [][]byte, raw []byte, first, last int) error {
+	args := (*argsOfFusedUnsigned)(unsafe.Pointer(&raw[0]))
+	p0 := device.Elements[byte](buffers[0])
+	p1 := device.Elements[byte](buffers[1])
+	p2 := device.Elements[byte](buffers[2])
+	p3 := device.Elements[byte](buffers[3])
+	p4 := device.Elements[byte](buffers[4])
+	p5 := args.p5
+	grid := device.HostGrid(groups, args.header, [3]int{256, 1, 1}, true)
+	return grid.RunGroups(first, last, func(t *simt_.Thread) { elementwise_.FusedUnsigned(t, p0, p1, p2, p3, p4, p5) })
+}
+
+// MapFloat32 launches elementwise.MapFloat32 over a grid of groups of 256 threads.
+func MapFloat32(q device.Queue, grid device.Grid, dst device.Span, src device.Span, plan elementwise_.FusedPlan) error {
+	args := argsOfMapFloat32{p0: dst.Size(), p1: src.Size(), p2: plan}
+	return q.Launch(&MapFloat32Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, src)
+}
+
+// MapFloat32Kernel is what [MapFloat32] launches.
+var MapFloat32Kernel = device.Kernel{Describe: describeMapFloat32}
+
+type argsOfMapFloat32 struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     elementwise_.FusedPlan
+}
+
+//go:embed builds/MapFloat32.zip
+var bundleOfMapFloat32 string
+
+func describeMapFloat32() *driver.Program {
+	return &driver.Program{
+		Name:                "elementwise.MapFloat32",
+		GroupSize:           [3]int{256, 1, 1},
+		Writes:              []bool{true, false},
+		ArgsSize:            1688,
+		SharedMemory:        0,
+		DynamicSharedMemory: 0,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
+		Host:                runMapFloat32,
+		Bundle:              bundleOfMapFloat32,
+	}
+}
+
+func runMapFloat32(groups [3]int, buffers [][]byte, raw []byte, first, last int) error {
+	args := (*argsOfMapFloat32)(unsafe.Pointer(&raw[0]))
+	p0 := device.Elements[byte](buffers[0])
+	p1 := device.Elements[byte](buffers[1])
+	p2 := args.p2
+	grid := device.HostGrid(groups, args.header, [3]int{256, 1, 1}, true)
+	return grid.RunGroups(first, last, func(t *simt_.Thread) { elementwise_.MapFloat32(t, p0, p1, p2) })
+}
+
 // Transpose launches elementwise.Transpose over a grid of groups of 64×4 threads.
 func Transpose(q device.Queue, grid device.Grid, dst device.Span, src device.Span, plan elementwise_.TransposePlan) error {
 	args := argsOfTranspose{p0: dst.Size(), p1: src.Size(), p2: plan}
