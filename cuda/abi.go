@@ -67,6 +67,7 @@ const (
 
 	streamNonBlocking  = 1 // CU_STREAM_NON_BLOCKING cudaStreamNonBlocking
 	streamPerThread    = 2 // CU_STREAM_PER_THREAD cudaStreamPerThread
+	captureRelaxed     = 2 // CU_STREAM_CAPTURE_MODE_RELAXED
 	eventBlockingSync  = 1 // CU_EVENT_BLOCKING_SYNC
 	eventDisableTiming = 2 // CU_EVENT_DISABLE_TIMING
 
@@ -125,6 +126,12 @@ const (
 	cuModuleGetFunction
 	cuFuncSetAttribute
 	cuLaunchKernel
+	cuStreamBeginCapture
+	cuStreamEndCapture
+	cuGraphInstantiate
+	cuGraphDestroy
+	cuGraphLaunch
+	cuGraphExecDestroy
 
 	cudaRuntimeGetVersion
 	cudaGetErrorName
@@ -143,7 +150,7 @@ const (
 )
 
 // The symbols are those that the headers map the functions to. Each has been
-// exported since CUDA 11.0, so a driver that is too old to use still binds, and
+// exported since CUDA 11.4, so a driver that is too old to use still binds, and
 // is refused by its version.
 var (
 	driverSymbols = map[function]string{
@@ -186,6 +193,12 @@ var (
 		cuModuleGetFunction:       "cuModuleGetFunction",
 		cuFuncSetAttribute:        "cuFuncSetAttribute",
 		cuLaunchKernel:            "cuLaunchKernel",
+		cuStreamBeginCapture:      "cuStreamBeginCapture_v2",
+		cuStreamEndCapture:        "cuStreamEndCapture",
+		cuGraphInstantiate:        "cuGraphInstantiateWithFlags",
+		cuGraphDestroy:            "cuGraphDestroy",
+		cuGraphLaunch:             "cuGraphLaunch",
+		cuGraphExecDestroy:        "cuGraphExecDestroy",
 	}
 	runtimeSymbols = map[function]string{
 		cudaRuntimeGetVersion:     "cudaRuntimeGetVersion",

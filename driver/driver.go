@@ -69,9 +69,8 @@ type Range struct {
 	Offset, Size int
 }
 
-// Stream is a queue. Its methods add work and return without waiting; the work
-// runs in order, and starts without any further call.
-type Stream interface {
+// Commands is the work that a stream queues, or a graph records.
+type Commands interface {
 	// Upload copies dst.Size bytes from src, starting at srcOffset.
 	Upload(dst Range, src HostMemory, srcOffset int) error
 	// Download copies src.Size bytes to dst, starting at dstOffset.
@@ -82,6 +81,12 @@ type Stream interface {
 	Zero(dst Range) error
 	// Launch queues a kernel. It keeps no reference to l or to l's slices.
 	Launch(k Kernel, l *Launch) error
+}
+
+// Stream is a queue. Its methods add work and return without waiting; the work
+// runs in order, and starts without any further call.
+type Stream interface {
+	Commands
 	// Record makes e stand for all work queued so far. An event is recorded
 	// again only after it is done, but another stream's Await may still be queued.
 	Record(e Event) error

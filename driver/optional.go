@@ -28,3 +28,18 @@ type HostStream interface {
 	// Run returns, when the stream is idle.
 	Run(task func(), brief bool) error
 }
+
+// GraphRecorder is implemented by a Device that replays recorded commands faster
+// than it takes them one by one.
+type GraphRecorder interface {
+	// RecordGraph returns the commands that record gives, none of which has run.
+	// It and Graph.Replay count as methods of the device's streams.
+	RecordGraph(record func(Commands) error) (Graph, error)
+}
+
+// Graph is a recorded sequence of commands. It may be closed after what it refers to.
+type Graph interface {
+	// Replay queues the commands, also while an earlier replay is still queued.
+	Replay(on Stream) error
+	Close() error
+}

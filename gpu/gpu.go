@@ -44,6 +44,10 @@ type (
 	Stream = device.Stream
 	// Event is a point in a stream.
 	Event = device.Event
+	// Graph is recorded work that can be replayed.
+	Graph = device.Graph
+	// Trace is a profile of kernels and copies.
+	Trace = device.Trace
 	// Transfer is a copy to Go memory that runs in the background.
 	Transfer = device.Transfer
 

@@ -15,7 +15,9 @@ type view struct {
 	ctx    context.Context
 	stream *Stream
 	scope  *device.Scope
-	err    error // from an argument that made the view
+	// recording is the queue of the graph that the view records, if any.
+	recording *device.Queue
+	err       error // from an argument that made the view
 }
 
 // sessionHandle is a session's present device, and what SetBackend swaps.
@@ -65,8 +67,11 @@ func (h deviceHandle) queue(v view) device.Queue {
 	case v.err != nil:
 		return device.Broken(v.err)
 	}
-	q := h.opened.Queue().WithContext(v.ctx).WithScope(v.scope)
-	if v.stream != nil {
+	q := h.opened.Queue()
+	if v.recording != nil {
+		q = *v.recording
+	}
+	if q = q.WithContext(v.ctx).WithScope(v.scope); v.stream != nil {
 		q = q.WithStream(v.stream)
 	}
 	return q

@@ -1,6 +1,7 @@
 package vulkan
 
 import (
+	"cmp"
 	"fmt"
 	"sync"
 	"time"
@@ -80,6 +81,10 @@ func (p point) outcome() error {
 	p.stream.mu.Lock()
 	defer p.stream.mu.Unlock()
 	p.stream.retire()
+	for _, b := range p.verdict.replayed {
+		p.verdict.err = cmp.Or(p.verdict.err, b.checkWatches())
+	}
+	p.verdict.replayed = nil
 	return p.verdict.err
 }
 

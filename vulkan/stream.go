@@ -35,10 +35,15 @@ type stream struct {
 	waits    queueValues // what the next submission must wait for on other queues
 	verdict  *verdict    // for the next event; nil if nothing is being watched
 	accesses []access    // of the command being added
+
+	recording *graph // takes the batches in place of the queue, if it is set
 }
 
 // verdict is what the loop watches between two events found. It is guarded by stream.mu.
-type verdict struct{ err error }
+type verdict struct {
+	err      error
+	replayed []*batch // of graphs, which the stream does not retire
+}
 
 func (d *device) NewStream() (driver.Stream, error) {
 	s := &stream{device: d, queue: d.joinQueue()}
@@ -192,6 +197,9 @@ func (s *stream) order() {
 func (s *stream) added(work int) error {
 	b := s.open
 	b.count++
+	if s.recording != nil {
+		return s.recording.added(s)
+	}
 	b.work += work
 	if b.count == maxBatchCommands || b.work >= maxBatchWork || !b.hasRoomForLaunch() {
 		return s.submit()
@@ -210,6 +218,9 @@ func (s *stream) begin() error {
 	b, err := s.idleBatch()
 	if err != nil {
 		return err
+	}
+	if s.recording != nil {
+		b.beginInfo.flags = vkCommandBufferUsageSimultaneousUseBit
 	}
 	if err := b.begin(); err != nil {
 		b.destroy()

@@ -127,6 +127,7 @@ const (
 	vkPipelineBindPointCompute                         = 1
 	vkDescriptorTypeUniformBufferDynamic               = 8
 	vkCommandPoolCreateTransientBit                    = 0x1
+	vkCommandBufferUsageSimultaneousUseBit             = 0x4
 	vkCommandBufferUsageOneTimeSubmitBit               = 0x1
 	vkSemaphoreTypeTimeline                            = 1
 	vkQueryTypeTimestamp                               = 2

@@ -1,6 +1,7 @@
 package device
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,6 +34,7 @@ type batch struct {
 	claimed   bool // a goroutine is in the driver's wait
 	watched   bool // a goroutine will see it retire
 
+	timings []timing
 	chunks  []*stagingChunk
 	faults  *faultPage
 	checks  []*check
@@ -148,9 +150,7 @@ func (s *Stream) finish(target *batch) {
 func (s *Stream) retire(err error) {
 	d, b := s.device, s.pending[0]
 	s.pending = slices.Delete(s.pending, 0, 1)
-	if err == nil {
-		err = b.sealErr
-	}
+	err = cmp.Or(err, b.sealErr, b.settleTimings())
 	if hostErr := b.hostErr.Load(); hostErr != nil {
 		err = *hostErr
 	} else if err != nil {

@@ -21,6 +21,8 @@ type block struct {
 	origins []*outcome
 	// mutable contents are updated in place, and recover once a failure is reported.
 	mutable bool
+	// retains lists the blocks that a graph's block keeps allocated.
+	retains []*block
 	// freedAt orders pooled blocks by age.
 	freedAt uint64
 }
@@ -31,6 +33,7 @@ const (
 	pooledBlock  blockKind = iota
 	pinnedBlock            // host memory
 	foreignBlock           // another library's
+	graphBlock             // a recorded graph, which is freed like memory
 )
 
 // busy returns a batch that still touches b, on a stream other than except, or nil.
@@ -93,17 +96,15 @@ func (b *block) addReader(reader *batch) {
 	b.readers = append(slices.DeleteFunc(b.readers, func(r *batch) bool { return r.done }), reader)
 }
 
-func (b *block) addOrigin(o *outcome) {
-	if !o.done && !slices.Contains(b.origins, o) {
-		b.origins = append(b.origins, o)
-	}
-}
-
 // track records that batch now touches the blocks of uses, and what the written ones depend on.
 func (q Queue) track(uses []use, now *batch, checks []*check) {
+	origins := make([]*outcome, 0, 8)
+	for _, c := range checks {
+		origins = append(origins, &c.outcome)
+	}
 	for _, u := range uses {
-		if u.writes && u.size > 0 {
-			u.handle.block.inherit(uses, now, checks)
+		if u.size > 0 {
+			origins = u.handle.block.appendOrigins(origins, now.stream)
 		}
 	}
 	for _, u := range uses {
@@ -113,30 +114,27 @@ func (q Queue) track(uses []use, now *batch, checks []*check) {
 		if b := u.handle.block; u.writes {
 			clear(b.readers)
 			b.writer, b.readers, b.mutable = now, b.readers[:0], b.mutable || q.inPlace
+			b.origins = append(b.origins[:0], origins...)
 		} else {
 			b.addReader(now)
 		}
 	}
 }
 
-func (b *block) inherit(uses []use, now *batch, checks []*check) {
-	b.origins = slices.DeleteFunc(b.origins, func(o *outcome) bool { return o.done && !b.spoils(o) })
-	for _, c := range checks {
-		b.addOrigin(&c.outcome)
-	}
-	for _, u := range uses {
-		if u.size == 0 {
-			continue
-		}
-		source := u.handle.block
-		if source != b {
-			for _, origin := range source.origins {
-				b.addOrigin(origin)
-			}
-		}
-		// On one stream a failed batch fails those behind it, so only other streams' need noting.
-		if source.writer != nil && source.writer.stream != now.stream {
-			b.addOrigin(&source.writer.outcome)
+// appendOrigins adds the unsettled work that a use of b on s depends on.
+func (b *block) appendOrigins(origins []*outcome, s *Stream) []*outcome {
+	add := func(o *outcome) {
+		// One that has failed since the use was admitted still counts.
+		if (!o.done || b.spoils(o)) && !slices.Contains(origins, o) {
+			origins = append(origins, o)
 		}
 	}
+	for _, origin := range b.origins {
+		add(origin)
+	}
+	// On one stream a failed batch fails those behind it, so only another stream's needs noting.
+	if b.writer != nil && (b.writer.stream != s || b.writer.err != nil) {
+		add(&b.writer.outcome)
+	}
+	return origins
 }

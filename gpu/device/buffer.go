@@ -41,7 +41,7 @@ func (q Queue) own(h *handle, noun string, size int) error {
 		if size < 0 {
 			return invalid("the size %d is negative", size)
 		} else if size > 0 {
-			if b, err = q.allocate(size); err != nil {
+			if b, err = q.recording.allocate(q, size); err != nil {
 				return err
 			}
 		}

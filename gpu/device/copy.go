@@ -15,13 +15,19 @@ func (q Queue) Zero(dst Span) error {
 		})
 	}
 	return q.locked(func(*Device) error {
-		return q.submit([]use{{dst, true}}, func(*batch) error {
-			if dst.size == 0 {
-				return nil
-			}
-			return q.stream.driver.Zero(dst.driverRange())
-		})
+		return q.transfer("zero", []use{{dst, true}}, func(to driver.Commands) error { return to.Zero(dst.driverRange()) })
 	})
+}
+
+// transfer queues or records a command that writes the first of uses, unless that is empty.
+func (q Queue) transfer(name string, uses []use, command func(to driver.Commands) error) error {
+	if uses[0].size == 0 {
+		command = func(driver.Commands) error { return nil }
+	}
+	if q.recording != nil {
+		return q.recording.add(q, uses, step{command: command})
+	}
+	return q.submit(name, uses, func(*batch) error { return command(q.stream.driver) })
 }
 
 // Copy queues a copy between spans of one size that do not overlap. One of them
@@ -30,7 +36,7 @@ func (q Queue) Copy(dst, src Span) error {
 	q = q.within("Copy")
 	return q.locked(func(d *Device) error {
 		switch {
-		case dst.err != nil || src.err != nil: // submit reports it
+		case dst.err != nil || src.err != nil: // transfer reports it
 		case dst.size != src.size:
 			return invalid("the destination has %d bytes and the source %d", dst.size, src.size)
 		case dst.Overlaps(src):
@@ -38,20 +44,16 @@ func (q Queue) Copy(dst, src Span) error {
 		case dst.isPinned() && src.isPinned():
 			return invalid("both spans are in host buffers")
 		}
-		return q.submit([]use{{dst, true}, {src, false}}, func(*batch) error {
-			to, from, stream := dst.driverRange(), src.driverRange(), q.stream.driver
-			switch {
-			case src.size == 0:
-				return nil
-			case src.isPinned():
-				d.stats.BytesUploaded += uint64(src.size)
-				return stream.Upload(to, from.Memory.(driver.HostMemory), from.Offset)
-			case dst.isPinned():
-				d.stats.BytesDownloaded += uint64(src.size)
-				return stream.Download(to.Memory.(driver.HostMemory), to.Offset, from)
-			}
-			return stream.Copy(to, from)
-		})
+		uses, to, from := []use{{dst, true}, {src, false}}, dst.driverRange(), src.driverRange()
+		switch {
+		case src.isPinned():
+			d.stats.BytesUploaded += uint64(src.size)
+			return q.transfer("upload", uses, func(c driver.Commands) error { return c.Upload(to, from.Memory.(driver.HostMemory), from.Offset) })
+		case dst.isPinned():
+			d.stats.BytesDownloaded += uint64(src.size)
+			return q.transfer("download", uses, func(c driver.Commands) error { return c.Download(to.Memory.(driver.HostMemory), to.Offset, from) })
+		}
+		return q.transfer("copy", uses, func(c driver.Commands) error { return c.Copy(to, from) })
 	})
 }
 
@@ -75,7 +77,7 @@ func (q Queue) WriteFunc(dst Span, fill func(piece []byte, offset int) error) er
 	if q.canWriteDirectly(dst) {
 		return q.onHost(use{dst, true}, func(memory []byte) error { return fill(memory, 0) })
 	}
-	return q.locked(func(d *Device) error {
+	return q.immediate(func(d *Device) error {
 		err := dst.check(d)
 		for offset := 0; offset < dst.size && err == nil; offset += chunkSize {
 			err = q.uploadPiece(dst.Range(offset, min(chunkSize, dst.size-offset)), offset, fill)
@@ -109,7 +111,7 @@ func (q Queue) uploadPiece(dst Span, offset int, fill func(piece []byte, offset 
 	if err := d.unlocked(func() error { return fill(piece.bytes(), offset) }); err != nil {
 		return err
 	}
-	err = q.submit([]use{{dst, true}}, func(b *batch) error {
+	err = q.submit("upload", []use{{dst, true}}, func(b *batch) error {
 		b.hold(piece.chunk)
 		d.stats.BytesUploaded += uint64(dst.size)
 		return q.stream.driver.Upload(dst.driverRange(), piece.chunk.memory, piece.offset)

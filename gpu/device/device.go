@@ -77,6 +77,8 @@ type Device struct {
 	spareEvents []driver.Event
 	markers     map[*marker]struct{}
 	stats       Stats
+	trace       *Trace
+	streamCount int
 
 	remembered sync.Map
 }
@@ -269,7 +271,7 @@ func (d *Device) Close() error {
 }
 
 func (d *Device) releaseAll() error {
-	var errs []error
+	errs := []error{d.trace.release(), d.pool.freeAll()}
 	for s := range d.streams {
 		errs = append(errs, s.release())
 	}
@@ -288,5 +290,5 @@ func (d *Device) releaseAll() error {
 	for _, page := range d.spareFaults {
 		errs = append(errs, page.device.Free(), page.host.Free())
 	}
-	return errors.Join(append(errs, d.pool.freeAll(), d.driver.Close())...)
+	return errors.Join(append(errs, d.driver.Close())...)
 }

@@ -24,8 +24,8 @@ type marker struct {
 // Record returns an event that stands for all work queued on the stream so far.
 func (q Queue) Record() (*Event, error) {
 	m := &marker{}
-	err := q.within("Record").locked(func(d *Device) (err error) {
-		return q.submit(nil, func(b *batch) error {
+	err := q.within("Record").immediate(func(d *Device) (err error) {
+		return q.submit("", nil, func(b *batch) error {
 			if m.driver, err = d.driver.NewEvent(true); err == nil {
 				m.batch, b.marker, b.size = b, m, maxBatchSize // which ends the batch
 				d.markers[m] = struct{}{}
@@ -43,7 +43,7 @@ func (q Queue) Record() (*Event, error) {
 
 // Await holds back the stream's later work until e is done, without blocking the caller.
 func (q Queue) Await(e *Event) error {
-	return q.within("Await").locked(func(d *Device) error {
+	return q.within("Await").immediate(func(d *Device) error {
 		if err := e.check(d); err != nil {
 			return err
 		}

@@ -13,10 +13,21 @@ import (
 type check struct {
 	outcome
 	op string
-	// A kernel reports through a slot of the batch's fault page.
-	program *driver.Program
+	// words holds one fault word for each of kernels, once the batch is done.
+	words   []byte
+	kernels []fallibleKernel
 	// A host task reports here, without the lock.
 	hostErr atomic.Pointer[error]
+}
+
+// fallibleKernel is a launch that can report a fault, with the operation that it is part of.
+type fallibleKernel struct {
+	op      string
+	program *driver.Program
+}
+
+func (c *check) watch(p *driver.Program, word []byte) {
+	c.words, c.kernels = word, []fallibleKernel{{c.op, p}}
 }
 
 const faultSlotSize = 4
@@ -65,15 +76,17 @@ func (d *Device) takeFaultPage() (*faultPage, error) {
 }
 
 func (b *batch) settleChecks() {
-	for slot, c := range b.checks {
+	for _, c := range b.checks {
 		c.done = true
 		if hostErr := c.hostErr.Load(); hostErr != nil {
 			c.err = *hostErr
-		} else if c.program != nil && b.err == nil {
-			c.err = c.kernelFault(binary.LittleEndian.Uint32(b.faults.host.Bytes()[slot*faultSlotSize:]))
 		}
-		if c.err != nil {
-			c.err = b.stream.queue(c.op).Fail(c.err)
+		for i, k := range c.kernels {
+			if c.err == nil && b.err == nil {
+				c.err = b.stream.queue(k.op).Fail(k.fault(binary.LittleEndian.Uint32(c.words[i*faultSlotSize:])))
+			}
+		}
+		if c.words, c.kernels = nil, nil; c.err != nil {
 			b.stream.addFailure(&c.outcome)
 		}
 	}
@@ -83,7 +96,7 @@ func (b *batch) settleChecks() {
 	b.checks, b.faults = nil, nil
 }
 
-func (c *check) kernelFault(code uint32) error {
+func (c fallibleKernel) fault(code uint32) error {
 	switch {
 	case code == 0:
 		return nil

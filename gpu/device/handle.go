@@ -47,6 +47,9 @@ func (h *handle) release() {
 func (d *Device) dropBlock(b *block) {
 	if b.refs--; b.refs == 0 && !d.closed {
 		d.pool.put(b)
+		for _, retained := range b.retains {
+			d.dropBlock(retained)
+		}
 	}
 }
 

@@ -3,6 +3,8 @@ package device
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
+	"time"
 
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/kernels/simt"
@@ -40,8 +42,7 @@ func (q Queue) OnHost() bool {
 func (q Queue) RunHost(task HostTask, writes []Span, reads ...Span) error {
 	q = q.within("RunHost")
 	return q.locked(func(d *Device) error {
-		stream, ok := q.stream.driver.(driver.HostStream)
-		if !ok {
+		if !q.OnHost() {
 			return fmt.Errorf("%w: %s does not run Go code", driver.ErrNotSupported, d.info)
 		}
 		uses := make([]use, 0, maxBuffers)
@@ -51,19 +52,28 @@ func (q Queue) RunHost(task HostTask, writes []Span, reads ...Span) error {
 		for _, span := range reads {
 			uses = append(uses, use{span, false})
 		}
-		return q.submit(uses, func(b *batch) error {
-			failure, op, run := &b.hostErr, q.op, task.Run
+		if q.recording != nil {
+			return q.recording.add(q, uses, step{op: q.op, task: task, launches: 1})
+		}
+		return q.submit(q.op, uses, func(b *batch) error {
+			failure := &b.hostErr
 			if task.Fallible {
-				failure = &b.addCheck(op).hostErr
+				failure = &b.addCheck(q.op).hostErr
 			}
 			d.stats.Launches++
-			return stream.Run(func() {
-				if err := runContained(d.lifetime, run); err != nil {
-					failure.CompareAndSwap(nil, new(d.Queue().For(op).Fail(err)))
-				}
-			}, task.Brief)
+			return q.stream.runTask(q.op, task, failure)
 		})
 	})
+}
+
+// runTask hands a task to the driver. Its error goes to failure, unless that holds one.
+func (s *Stream) runTask(op string, task HostTask, failure *atomic.Pointer[error]) error {
+	d, run := s.device, task.Run
+	return s.driver.(driver.HostStream).Run(func() {
+		if err := runContained(d.lifetime, run); err != nil {
+			failure.CompareAndSwap(nil, new(d.Queue().For(op).Fail(err)))
+		}
+	}, task.Brief)
 }
 
 func runContained(ctx context.Context, run func(context.Context) error) (err error) {
@@ -85,12 +95,17 @@ func (q Queue) MayUseHost() bool {
 
 // CallHost runs a call on host slices at once, on the CPU, and counts it.
 func (q Queue) CallHost(run func(ctx context.Context) error) error {
-	err := q.locked(func(d *Device) error {
+	var trace *Trace
+	err := q.immediate(func(d *Device) error {
 		d.stats.HostCalls++
+		trace = d.trace
 		return nil
 	})
 	if err != nil {
 		return err
+	}
+	if trace != nil {
+		defer trace.addHostCall(q.op, time.Now())
 	}
 	return q.Fail(run(q.Context()))
 }

@@ -79,7 +79,7 @@ func (h *HostBuffer) Close() error {
 
 // onHost calls visit with host-visible memory, once no queued work conflicts with that.
 func (q Queue) onHost(u use, visit func(memory []byte) error) error {
-	return q.locked(func(d *Device) error {
+	return q.immediate(func(d *Device) error {
 		if err := u.check(d); err != nil {
 			return err
 		}

@@ -42,29 +42,34 @@ func (q Queue) Launch(k *Kernel, grid Grid, args []byte, buffers ...Span) error 
 		for i, buffer := range buffers {
 			uses[i] = use{buffer, p.Writes[i]}
 		}
-		return q.submit(uses[:len(buffers)], func(b *batch) error {
-			if grid[0] == 0 || grid[1] == 0 || grid[2] == 0 {
+		if q.recording != nil {
+			return q.recording.addLaunch(q, uses[:len(buffers)], loaded, grid, args)
+		}
+		return q.submit(p.Name, uses[:len(buffers)], func(b *batch) error {
+			if grid.isEmpty() {
 				return nil
 			}
-			s := q.stream
-			s.launch.Args = Bytes(s.args[:len(args)/8])
-			copy(s.launch.Args, args)
-			s.launch.Buffers = s.launch.Buffers[:0]
+			l := &q.stream.launch
+			l.Args, l.Buffers = Bytes(q.stream.args[:len(args)/8]), l.Buffers[:0]
+			copy(l.Args, args)
 			for _, buffer := range buffers {
-				s.launch.Buffers = append(s.launch.Buffers, buffer.driverRange())
+				l.Buffers = append(l.Buffers, buffer.driverRange())
 			}
 			if len(p.Faults) > 0 {
 				slot, err := b.faultSlot()
 				if err != nil {
 					return err
 				}
-				s.launch.Buffers = append(s.launch.Buffers, slot)
-				b.addCheck(q.op).program = p
+				l.Buffers = append(l.Buffers, slot)
+				b.addCheck(q.op).watch(p, b.faults.host.Bytes()[slot.Offset:])
 			}
-			return s.launchInParts(loaded.kernel, grid)
+			d.stats.Launches += d.parts(grid)
+			return d.launchInParts(q.stream.driver, loaded.kernel, grid, l)
 		})
 	})
 }
+
+func (g Grid) isEmpty() bool { return g[0] == 0 || g[1] == 0 || g[2] == 0 }
 
 func checkLaunch(p *driver.Program, grid Grid, args []byte, buffers []Span) error {
 	if declared := len(p.Writes) - min(len(p.Faults), 1); len(buffers) != declared || declared > maxBuffers {
@@ -86,19 +91,27 @@ func checkLaunch(p *driver.Program, grid Grid, args []byte, buffers []Span) erro
 	return nil
 }
 
-func (s *Stream) launchInParts(k driver.Kernel, grid Grid) error {
-	limit := s.device.info.Capabilities.MaxGroups
-	header := (*driver.GridHeader)(unsafe.Pointer(&s.args))
+// parts returns the number of launches that a grid takes.
+func (d *Device) parts(grid Grid) uint64 {
+	parts := uint64(1)
+	for axis, limit := range d.info.Capabilities.MaxGroups {
+		parts *= uint64((grid[axis] + limit - 1) / limit)
+	}
+	return parts
+}
+
+func (d *Device) launchInParts(to driver.Commands, k driver.Kernel, grid Grid, l *driver.Launch) error {
+	limit := d.info.Capabilities.MaxGroups
+	header := (*driver.GridHeader)(unsafe.Pointer(&l.Args[0]))
 	header.Total = [3]uint32{uint32(grid[0]), uint32(grid[1]), uint32(grid[2])}
 	for z := 0; z < grid[2]; z += limit[2] {
 		for y := 0; y < grid[1]; y += limit[1] {
 			for x := 0; x < grid[0]; x += limit[0] {
 				header.First = [3]uint32{uint32(x), uint32(y), uint32(z)}
-				s.launch.Groups = [3]int{min(grid[0]-x, limit[0]), min(grid[1]-y, limit[1]), min(grid[2]-z, limit[2])}
-				if err := s.driver.Launch(k, &s.launch); err != nil {
+				l.Groups = [3]int{min(grid[0]-x, limit[0]), min(grid[1]-y, limit[1]), min(grid[2]-z, limit[2])}
+				if err := to.Launch(k, l); err != nil {
 					return err
 				}
-				s.device.stats.Launches++
 			}
 		}
 	}

@@ -11,12 +11,13 @@ import (
 // Queue says where work goes and on whose behalf: a stream, a context, a scope
 // and the name of an operation. It is a small value, and its With methods return copies.
 type Queue struct {
-	stream  *Stream
-	ctx     context.Context
-	scope   *Scope
-	op      string
-	inPlace bool
-	err     error // why every use fails
+	stream    *Stream
+	ctx       context.Context
+	scope     *Scope
+	recording *recording
+	op        string
+	inPlace   bool
+	err       error // why every use fails
 }
 
 // Broken returns a queue on which everything fails with err.
@@ -129,10 +130,18 @@ func (q Queue) locked(body func(d *Device) error) error {
 	return q.Fail(err)
 }
 
+// immediate is locked for what involves the host, and so cannot be part of a graph.
+func (q Queue) immediate(body func(d *Device) error) error {
+	if q.recording != nil {
+		return q.Fail(errNotRecordable)
+	}
+	return q.locked(body)
+}
+
 // Sync waits for the stream's work, and returns the first failure in it that
 // has not been reported yet.
 func (q Queue) Sync() error {
-	return q.within("Sync").locked(func(*Device) error {
+	return q.within("Sync").immediate(func(*Device) error {
 		if err := q.wait(q.stream.last()); err != nil {
 			return err
 		}
@@ -188,8 +197,8 @@ type use struct {
 	writes bool
 }
 
-// submit queues one piece of work after all that it depends on. The lock is held.
-func (q Queue) submit(uses []use, work func(b *batch) error) error {
+// submit queues one piece of work, which a trace calls name, after all that it depends on. The lock is held.
+func (q Queue) submit(name string, uses []use, work func(b *batch) error) error {
 	s := q.stream
 	for len(s.pending) >= maxPendingBatches {
 		if err := q.wait(s.pending[0]); err != nil {
@@ -206,7 +215,7 @@ func (q Queue) submit(uses []use, work func(b *batch) error) error {
 	}
 	b := s.openBatch()
 	checksBefore := len(b.checks)
-	err := s.device.observe(work(b))
+	err := s.device.observe(s.device.trace.around(b, q.op, name, work))
 	// Even failed work may have been queued in part.
 	b.note(q.op)
 	q.track(uses, b, b.checks[checksBefore:])
@@ -223,7 +232,7 @@ func (q Queue) admit(u use) error {
 	}
 	b := u.handle.block
 	if err := b.failure(); err != nil {
-		return fmt.Errorf("an operand comes from work that failed: %w", err)
+		return err
 	}
 	if err := q.stream.await(b.writer); err != nil || !u.writes {
 		return err

@@ -27,7 +27,7 @@ func (q Queue) ReadFunc(src Span, consume func(piece []byte, offset int) error) 
 	if src.HostBytes() != nil {
 		return q.onHost(use{src, false}, func(memory []byte) error { return consume(memory, 0) })
 	}
-	return q.locked(func(d *Device) error {
+	return q.immediate(func(d *Device) error {
 		if err := src.check(d); err != nil || src.size == 0 {
 			return err
 		}
@@ -69,7 +69,7 @@ func (r *reading) requestAhead() error {
 		}
 		r.inFlight = append(r.inFlight, download{staged: piece})
 		next := &r.inFlight[len(r.inFlight)-1]
-		err = r.submit([]use{{part, false}}, func(b *batch) error {
+		err = r.submit("download", []use{{part, false}}, func(b *batch) error {
 			b.hold(piece.chunk)
 			next.batch = b
 			r.stream.device.stats.BytesDownloaded += uint64(part.size)
@@ -135,6 +135,9 @@ type Transfer struct {
 // device memory for a snapshot, which a copy to a [HostBuffer] does not.
 func (q Queue) ReadAsync(dst []byte, src Span) (*Transfer, error) {
 	q = q.within("ReadAsync").WithScope(nil)
+	if q.recording != nil {
+		return nil, q.Fail(errNotRecordable)
+	}
 	snapshot, err := q.Scratch(len(dst))
 	if err != nil {
 		return nil, err

@@ -20,6 +20,7 @@ const maxUnreported = 64
 type Stream struct {
 	device *Device
 	driver driver.Stream
+	number int // names it in a trace
 	closed bool
 
 	batches  uint64
@@ -69,7 +70,8 @@ func (d *Device) addStream(create func() (driver.Stream, error)) (*Stream, error
 	if err != nil {
 		return nil, err
 	}
-	d.streams[s] = struct{}{}
+	d.streams[s], s.number = struct{}{}, d.streamCount
+	d.streamCount++
 	return s, nil
 }
 

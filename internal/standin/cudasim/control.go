@@ -64,6 +64,7 @@ type Live struct {
 	Streams         int64
 	Events          int64
 	Modules         int64
+	Graphs          int64
 	Bytes           int64 // in Allocations
 }
 

@@ -104,7 +104,8 @@ inline int destroyObjects(const Context* context) {
     if (owned(allocation)) retire(allocation);
     return owned(allocation);
   };
-  return eraseIf(state.allocations, retired) + eraseIf(state.events, owned) + eraseIf(state.modules, owned) +
+  return eraseIf(state.allocations, retired) + eraseIf(state.events, owned) + eraseIf(state.graphs, owned) +
+         eraseIf(state.modules, owned) +
          eraseIf(state.streams, [&](const std::shared_ptr<Stream>& stream) { return owned(*stream); });
 }
 

@@ -1,6 +1,7 @@
 // The stand-in is one translation unit, which builds fastest. This file adds the
 // functions through which Go sets it up and inspects it.
 
+#include "graph.h"
 #include "runtime.h"
 
 namespace cudasim {
@@ -57,7 +58,7 @@ STANDIN_EXPORT int64_t cudasim_calls(const char* function) {
 }
 
 struct Live {
-  int64_t contexts, allocations, hostAllocations, streams, events, modules, bytes;
+  int64_t contexts, allocations, hostAllocations, streams, events, modules, graphs, bytes;
 };
 
 STANDIN_EXPORT void cudasim_live(Live* live) {
@@ -72,6 +73,7 @@ STANDIN_EXPORT void cudasim_live(Live* live) {
   }
   live->streams = state.streams.size();
   live->events = state.events.size();
+  live->graphs = state.graphs.size();
   live->modules = state.modules.size();
 }
 

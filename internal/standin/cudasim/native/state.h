@@ -63,7 +63,13 @@ struct Operation {
   uint64_t serial = 0;  // orders operations across streams
 };
 
+struct Graph : Object {
+  std::vector<Operation> operations;
+  bool executable = false;
+};
+
 struct Stream : Object {
+  std::unique_ptr<Graph> capture;  // takes the operations while it is set
   std::deque<Operation> queue;
   uint64_t queued = 0, finished = 0;
   uint64_t wanted = 0;  // how far the host has asked for
@@ -103,6 +109,7 @@ struct State {
   std::vector<std::shared_ptr<Stream>> busyStreams;
   std::map<Handle, Event> events;
   std::map<Handle, Module> modules;
+  std::map<Handle, Graph> graphs;
   std::map<std::string, const standin::Kernel*, std::less<>> kernelsByPTX;
   Handle lastHandle = 0x1000;
   uint64_t lastSerial = 0;

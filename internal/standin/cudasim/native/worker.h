@@ -14,6 +14,10 @@ inline bool reached(const Mark& mark) { return mark.stream == nullptr || mark.st
 inline Mark endOf(const std::shared_ptr<Stream>& stream) { return {stream, stream->queued}; }
 
 inline Result enqueue(const std::shared_ptr<Stream>& stream, Operation operation) {
+  if (stream->capture) {
+    stream->capture->operations.push_back(std::move(operation));
+    return SUCCESS;
+  }
   for (Object* used : operation.uses) used->queuedUses++;
   operation.serial = ++state.lastSerial;
   if (stream->queue.empty()) state.busyStreams.push_back(stream);
