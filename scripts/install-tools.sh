@@ -10,7 +10,7 @@ packages=(
 	glslang=16.6.0 spirv-tools=2026.4
 	mesa-lavapipe=26.2 vulkan-validation-layers=1.4.341
 	libvulkan-headers=1.4.341 libvulkan-loader=1.4.341
-	openblas=0.3.34 golangci-lint=2.12.2
+	openblas=0.3.34 golangci-lint=2.12.2 ruff mypy
 )
 
 if ! command -v micromamba >/dev/null; then

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"regexp"
+
+	"github.com/puregpu/puregpu/gpu"
+	"github.com/puregpu/puregpu/internal/benchmark"
+)
+
+// peer is other software that does a row's work.
+type peer struct {
+	name string
+	// measure returns the seconds that the peer takes for the amount of work in ours.
+	measure func(row benchmark.Row, ours benchmark.Result, settings benchmark.Settings) (float64, error)
+}
+
+// goal is a row's target: a ratio to its peer, or a figure that holds on an H100.
+type goal struct {
+	peer          peer
+	ratio, figure float64
+}
+
+var cpuGoals = map[string]goal{
+	"matmul-float32":     {peer: openBLAS, ratio: 0.8},
+	"add":                {peer: goCopy, ratio: 0.8},
+	"sum-all":            {peer: goCopy, ratio: 0.8},
+	"sum-axis0":          {peer: goCopy, ratio: 0.8},
+	"sum-axis1":          {peer: goCopy, ratio: 0.8},
+	"gelu":               {peer: pyTorch("cpu"), ratio: 0.7},
+	"softmax":            {peer: pyTorch("cpu"), ratio: 0.7},
+	"layernorm":          {peer: pyTorch("cpu"), ratio: 0.7},
+	"fused-gelu":         {peer: pyTorch("cpu")},
+	"attention":          {peer: pyTorch("cpu")},
+	"conv":               {peer: pyTorch("cpu")},
+	"sha256-host-slices": {peer: goSHA256, ratio: 0.95},
+}
+
+var cudaGoals = map[string]goal{
+	"matmul-float32":        {peer: pyTorch("cuda"), ratio: 0.8},
+	"matmul-bfloat16":       {peer: pyTorch("cuda"), ratio: 0.5},
+	"matmul-bfloat16-small": {peer: pyTorch("cuda"), ratio: 0.4},
+	"matmul-bfloat16-large": {peer: pyTorch("cuda"), ratio: 0.4},
+	"matmul-bfloat16-odd":   {peer: pyTorch("cuda"), ratio: 0.4},
+	"matvec-bfloat16":       {peer: pyTorch("cuda"), ratio: 0.9},
+	"add":                   {peer: pyTorch("cuda"), ratio: 0.95},
+	"gelu":                  {peer: pyTorch("cuda"), ratio: 0.95},
+	"sum-all":               {peer: pyTorch("cuda"), ratio: 0.9},
+	"sum-axis0":             {peer: pyTorch("cuda"), ratio: 0.9},
+	"sum-axis1":             {peer: pyTorch("cuda"), ratio: 0.9},
+	"transpose":             {peer: pyTorch("cuda"), ratio: 2},
+	"softmax":               {peer: pyTorch("cuda"), ratio: 1},
+	"softmax-bfloat16":      {peer: pyTorch("cuda"), ratio: 1.5},
+	"layernorm":             {peer: pyTorch("cuda"), ratio: 1},
+	"fused-gelu":            {peer: pyTorch("cuda"), ratio: 1.8},
+	"attention":             {peer: pyTorch("cuda"), ratio: 0.8},
+	"conv":                  {peer: pyTorch("cuda"), ratio: 0.4},
+	"add-small":             {peer: pyTorch("cuda"), figure: 6.5},
+	"graph-replay":          {figure: 1.3},
+	"gpt2-decode":           {figure: 1000},
+	"upload":                {peer: pyTorch("cuda"), figure: 15},
+	"sha256-on-device":      {figure: 6000},
+	"sha256-host-slices":    {peer: goSHA256, figure: 120},
+}
+
+// cudaVariants are the rows that CUDA serves with kernels of its own, so that other backends have no target.
+var cudaVariants = regexp.MustCompile("^(matmul|attention|conv|gpt2|graph|add-small)")
+
+func goalOf(device gpu.Device, row string) goal {
+	switch {
+	case device.Backend == gpu.CPU:
+		return cpuGoals[row]
+	case device.Backend == gpu.CUDA:
+		return cudaGoals[row]
+	case device.IsSoftware:
+		return goal{}
+	case cudaVariants.MatchString(row):
+		return goal{peer: ourCUDA}
+	}
+	return goal{peer: ourCUDA, ratio: 0.8}
+}

@@ -1,0 +1,104 @@
+// Command bench measures the library beside its peers, in one run on one device,
+// and holds each ratio against its target. A peer that is not installed is reported as missing.
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/puregpu/puregpu/gpu"
+	"github.com/puregpu/puregpu/internal/benchmark"
+)
+
+// comparison is a measured row beside its peer.
+type comparison struct {
+	benchmark.Result
+	Peer       string  `json:"peer,omitempty"`
+	PeerFigure float64 `json:"peerFigure,omitempty"`
+	// PeerProblem says why the peer was not measured.
+	PeerProblem string `json:"peerProblem,omitempty"`
+	// Ratio is above 1 where the library is faster.
+	Ratio  float64 `json:"ratio,omitempty"`
+	Target string  `json:"target,omitempty"`
+	Met    *bool   `json:"met,omitempty"`
+}
+
+func main() {
+	var settings benchmark.Settings
+	settings.Declare(flag.CommandLine)
+	asJSON := flag.Bool("json", false, "print JSON")
+	flag.Parse()
+	if err := run(settings, *asJSON); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(settings benchmark.Settings, asJSON bool) error {
+	s, rows, err := settings.Open()
+	if err != nil {
+		return err
+	}
+	var all []comparison
+	var failures []error
+	for i, row := range rows {
+		fmt.Fprintf(os.Stderr, "[%d/%d] %s\n", i+1, len(rows), row.Name)
+		if result, err := row.Measure(s, settings.Budget); err != nil {
+			failures = append(failures, err)
+		} else {
+			all = append(all, compare(goalOf(s.Device(), row.Name), row, result, settings))
+		}
+	}
+	if asJSON {
+		err = json.NewEncoder(os.Stdout).Encode(map[string]any{"device": s.Device(), "results": all})
+	} else {
+		err = printTable(s.Device(), all)
+	}
+	return errors.Join(append(failures, err, s.Close())...)
+}
+
+func compare(g goal, row benchmark.Row, result benchmark.Result, settings benchmark.Settings) comparison {
+	c := comparison{Result: result, Peer: g.peer.name}
+	if g.peer.measure != nil {
+		if seconds, err := g.peer.measure(row, result, settings); err != nil {
+			c.PeerProblem = err.Error()
+		} else {
+			c.PeerFigure, c.Ratio = row.Unit.Figure(result.Amount, seconds), seconds/result.Seconds
+		}
+	}
+	switch {
+	case g.figure > 0:
+		c.Target = fmt.Sprintf("%g %s", g.figure, row.Unit.Name)
+		c.Met = new(result.Figure >= g.figure != row.Unit.IsTime)
+	case g.ratio > 0:
+		if c.Target = fmt.Sprintf("%g×", g.ratio); c.Ratio > 0 {
+			c.Met = new(c.Ratio >= g.ratio)
+		}
+	}
+	return c
+}
+
+func printTable(device gpu.Device, all []comparison) error {
+	lines := []string{"WORK\tSHAPE\tOURS\tPEER\tRATIO\tTARGET"}
+	for _, c := range all {
+		peer, ratio := "", ""
+		if c.Ratio > 0 {
+			peer, ratio = fmt.Sprintf("%s %.4g", c.Peer, c.PeerFigure), fmt.Sprintf("%.2f×", c.Ratio)
+		} else if c.PeerProblem != "" {
+			peer = c.Peer + " not measured"
+			fmt.Fprintf(os.Stderr, "%s: %s: %s\n", c.Name, c.Peer, c.PeerProblem)
+		}
+		if c.Met != nil {
+			c.Target += map[bool]string{true: ", met", false: ", missed"}[*c.Met]
+		}
+		lines = append(lines, fmt.Sprintf("%s\t%v\t%.4g %s\t%s\t%s\t%s", c.Name, c.Shape, c.Figure, c.Unit, peer, ratio, c.Target))
+	}
+	aligned := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	_, err := fmt.Fprintf(aligned, "%s\n%s\n", device, strings.Join(lines, "\n"))
+	return errors.Join(err, aligned.Flush())
+}

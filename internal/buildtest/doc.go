@@ -1,0 +1,2 @@
+// Package buildtest checks what users get when they build against the library.
+package buildtest
