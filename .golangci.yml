@@ -16,6 +16,11 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+  exclusions:
+    rules:
+      # These kernels are odd on purpose: awkward names, shadowed built-ins, conversions that forbid fusing.
+      - path: internal/kernelc/testkernels/
+        text: "^(var-naming|redefines-builtin-id|empty-block|QF1001|SA4000|unnecessary conversion)"
 formatters:
   enable:
     - gofmt

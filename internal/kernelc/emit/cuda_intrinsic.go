@@ -59,12 +59,14 @@ func (c *cuda) intrinsic(f *ir.Func) (body, guard string) {
 }
 
 // carryChain keeps a chain in one asm statement, since the carry flag does not
-// survive between two. It updates $0 in place; the operands are $0, the carry,
-// $1, and then any multiplier.
+// survive between two. The operands are the result, the carry, $0, $1, and then
+// any multiplier. The chain runs in registers of its own, because nvcc may give
+// an output the register of an input that a later instruction still reads.
 func carryChain(name string, words int) string {
-	carry, second, multiplier := words, words+1, 2*words+1
+	carry, first, second, multiplier := words, words+1, 2*words+1, 3*words+1
 	mnemonic := map[string]string{"simt.AddChain": "add", "simt.SubChain": "sub", "simt.MulAddChain": "mad"}[name]
-	var code, outputs, inputs []string
+	var chain, moves, outputs []string
+	inputs := make([]string, 2*words)
 	for i := range words {
 		op := mnemonic
 		if i > 0 {
@@ -72,22 +74,21 @@ func carryChain(name string, words int) string {
 		}
 		if mnemonic == "mad" {
 			half := [2]string{"lo", "hi"}[i%2]
-			code = append(code, fmt.Sprintf("%s.%s.cc.u32 %%%d, %%%d, %%%d, %%%[3]d;", op, half, i, second+i&^1, multiplier))
+			chain = append(chain, fmt.Sprintf("%s.%s.cc.u32 w%d, %%%d, %%%d, %%%d;", op, half, i, second+i&^1, multiplier, first+i))
 		} else {
-			code = append(code, fmt.Sprintf("%s.cc.u32 %%%d, %%%[2]d, %%%d;", op, i, second+i))
+			chain = append(chain, fmt.Sprintf("%s.cc.u32 w%d, %%%d, %%%d;", op, i, first+i, second+i))
 		}
-		outputs = append(outputs, fmt.Sprintf(`"+r"($0.e[%d])`, i))
-		inputs = append(inputs, fmt.Sprintf(`"r"($1.e[%d])`, i))
+		moves = append(moves, fmt.Sprintf("mov.u32 %%%d, w%[1]d;", i))
+		outputs = append(outputs, fmt.Sprintf(`"=r"(r.f0.e[%d])`, i))
+		inputs[i], inputs[words+i] = fmt.Sprintf(`"r"($0.e[%d])`, i), fmt.Sprintf(`"r"($1.e[%d])`, i)
 	}
+	last := "addc"
 	switch mnemonic {
 	case "mad":
 		inputs = append(inputs, `"r"($2)`)
-		fallthrough
-	case "add":
-		code = append(code, fmt.Sprintf("addc.u32 %%%d, 0, 0;", carry))
 	case "sub":
-		code = append(code, fmt.Sprintf("subc.u32 %%%d, 0, 0;", carry))
+		last = "subc"
 	}
-	return fmt.Sprintf(`u32 carry; asm("%s" : %s, "=r"(carry) : %s); return $R{$0, carry & 1u};`,
-		strings.Join(code, " "), strings.Join(outputs, ", "), strings.Join(inputs, ", "))
+	return fmt.Sprintf(`$R r; asm("{ .reg .u32 w<%d>; %s %s.u32 %%%d, 0, 0; %s }" : %s, "=r"(r.f1) : %s); r.f1 &= 1u; return r;`,
+		words, strings.Join(chain, " "), last, carry, strings.Join(moves, " "), strings.Join(outputs, ", "), strings.Join(inputs, ", "))
 }

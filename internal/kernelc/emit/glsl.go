@@ -183,6 +183,24 @@ func (g *glsl) barrier() string {
 
 func (g *glsl) shuffle(s ir.Shuffle) string { return g.apply("subgroupShuffle", s.Value, s.Lane) }
 
+// precise returns a function for a float operation that a driver may neither reorder nor fuse.
+func (g *glsl) precise(op ir.Op, t *ir.Type) string {
+	name := "precise_" + glslFloatOps[op]
+	need(&g.helpers, fmt.Sprintf("%[1]s %[2]s(%[1]s x, %[1]s y) { precise %[1]s r = x %[3]s y; return r; }", g.typeName(t), name, op))
+	return name
+}
+
+// opaque returns an identity function that a driver cannot see through. It keeps
+// a conversion, which cannot be precise, from being cancelled against the one back.
+// The zero in it is the low bit of the loop watch's address.
+func (g *glsl) opaque(t *ir.Type) string {
+	x, bits := &ir.Var{Name: "x", T: t}, t.Unsigned()
+	zero := ir.To(bits, &ir.Var{Name: "(args.words[0].x & 1u)", T: ir.Uint32})
+	same := ir.Reinterpret(t, ir.Apply(ir.Or, ir.Reinterpret(bits, x), zero))
+	need(&g.helpers, fmt.Sprintf("%[1]s opaque(%[1]s x) { return %s; }", g.typeName(t), g.printer.expr(same)))
+	return "opaque"
+}
+
 func (g *glsl) expr(e ir.Expr) string {
 	switch e := e.(type) {
 	case ir.Const:
@@ -192,21 +210,17 @@ func (g *glsl) expr(e ir.Expr) string {
 	case ir.Element:
 		return fmt.Sprintf("%s[%s]", g.printer.expr(e.X), g.printer.expr(e.Index))
 	case ir.Binary:
-		if name, ok := glslFloatOps[e.Op]; ok && e.Type().IsFloat() {
-			// Without precise, a driver may reorder and fuse float arithmetic.
-			need(&g.helpers, fmt.Sprintf("%[1]s precise_%[2]s(%[1]s x, %[1]s y) { precise %[1]s r = x %[3]s y; return r; }",
-				g.typeName(e.Type()), name, e.Op))
-			return g.apply("precise_"+name, e.X, e.Y)
+		if e.Type().IsFloat() {
+			return g.apply(g.precise(e.Op, e.Type()), e.X, e.Y)
 		}
 	case ir.MulAdd:
 		need(&g.helpers, fmt.Sprintf("%[1]s precise_fma(%[1]s x, %[1]s y, %[1]s z) { precise %[1]s r = fma(x, y, z); return r; }",
 			g.typeName(e.Type())))
 		return g.apply("precise_fma", e.X, e.Y, e.Z)
 	case ir.Convert:
-		if e.T == ir.Float32 && e.X.Type() == ir.Float64 {
-			// Mesa drops a narrowing that is widened again. The watch's address is even, which it cannot know.
-			need(&g.helpers, "float narrowed(double x) { return uintBitsToFloat(floatBitsToUint(float(x)) ^ (args.words[0].x & 1u)); }")
-			return g.apply("narrowed", e.X)
+		from := e.X.Type()
+		if exact := e.T == ir.Float64 && from.Size() == 4; !exact && (from.IsFloat() || e.T.IsFloat()) {
+			return g.opaque(e.T) + "(" + g.apply(g.typeName(e.T), e.X) + ")"
 		}
 	case ir.BitCast:
 		return g.apply(glslBitCasts[e.T], e.X)

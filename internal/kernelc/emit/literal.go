@@ -17,8 +17,8 @@ func number(c ir.Const, suffix suffixes) string {
 	var digits string
 	switch n, _ := ir.IntValue(c); {
 	case c.T == ir.Float32:
-		// Nine digits survive a compiler that reads them as a double first.
-		digits = strconv.FormatFloat(float64(math.Float32frombits(uint32(c.Bits))), 'e', 8, 64)
+		// A compiler that folds constants as doubles needs the digits of a double.
+		digits = strconv.FormatFloat(float64(math.Float32frombits(uint32(c.Bits))), 'e', -1, 64)
 	case c.T == ir.Float64:
 		digits = strconv.FormatFloat(math.Float64frombits(c.Bits), 'e', -1, 64)
 	case c.T == ir.Int32 && n == math.MinInt32, c.T == ir.Int64 && n == math.MinInt64:

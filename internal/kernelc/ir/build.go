@@ -1,5 +1,10 @@
 package ir
 
+import (
+	"math"
+	"math/big"
+)
+
 // The constructors here fold integer constants, which turns most address
 // arithmetic into literals. Real optimisation is left to the vendors' compilers.
 
@@ -39,11 +44,37 @@ func To(t *Type, x Expr) Expr {
 	if n, ok := IntValue(x); ok && t.IsInteger() {
 		return Int(t, n)
 	}
+	if c, ok := x.(Const); ok && t.IsFloat() {
+		if folded, finite := toFloat(t, c); finite {
+			return folded
+		}
+	}
 	if inner, ok := x.(Convert); ok && t.IsInteger() && inner.T.IsInteger() &&
 		inner.X.Type().IsInteger() && t.Size() <= inner.T.Size() {
 		return To(t, inner.X)
 	}
 	return Convert{t, x}
+}
+
+// toFloat converts here, because a GLSL compiler would fold it in double precision.
+func toFloat(t *Type, c Const) (folded Const, finite bool) {
+	exact := new(big.Float)
+	switch n, _ := IntValue(c); c.T {
+	case Float32:
+		exact.SetFloat64(float64(math.Float32frombits(uint32(c.Bits))))
+	case Float64:
+		exact.SetFloat64(math.Float64frombits(c.Bits))
+	case Uint64:
+		exact.SetUint64(c.Bits)
+	default:
+		exact.SetInt64(n)
+	}
+	if t == Float64 {
+		x, _ := exact.Float64()
+		return Const{t, math.Float64bits(x)}, true
+	}
+	x, _ := exact.Float32()
+	return Const{t, uint64(math.Float32bits(x))}, !math.IsInf(float64(x), 0)
 }
 
 // Reinterpret gives the bits of a number another type of the same width.

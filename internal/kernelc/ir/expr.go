@@ -12,11 +12,27 @@ type Op string
 
 // The operators, spelt as the C family spells them.
 const (
-	Add, Sub, Mul, Div, Rem Op = "+", "-", "*", "/", "%"
-	And, Or, Xor, Shl, Shr  Op = "&", "|", "^", "<<", ">>"
-	Eq, Ne, Lt, Le, Gt, Ge  Op = "==", "!=", "<", "<=", ">", ">="
-	LogicalAnd, LogicalOr   Op = "&&", "||"
-	Negate, Complement, Not Op = "-", "~", "!"
+	Add        Op = "+"
+	Sub        Op = "-"
+	Mul        Op = "*"
+	Div        Op = "/"
+	Rem        Op = "%"
+	And        Op = "&"
+	Or         Op = "|"
+	Xor        Op = "^"
+	Shl        Op = "<<"
+	Shr        Op = ">>"
+	Eq         Op = "=="
+	Ne         Op = "!="
+	Lt         Op = "<"
+	Le         Op = "<="
+	Gt         Op = ">"
+	Ge         Op = ">="
+	LogicalAnd Op = "&&"
+	LogicalOr  Op = "||"
+	Negate     Op = "-"
+	Complement Op = "~"
+	Not        Op = "!"
 )
 
 // IsComparison reports whether op compares its operands.

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"fmt"
 	"go/token"
 )
@@ -21,15 +22,15 @@ type uniformity struct {
 
 // summary says what may differ between threads after a call.
 type summary struct {
-	result bool
-	params []bool
+	result variance
+	params []variance
 }
 
 // divergence follows one call of a function.
 type divergence struct {
 	*uniformity
-	varying map[*Var]bool
-	result  bool
+	varying variables
+	result  *Var // stands for what the function returns
 	changed bool
 }
 
@@ -40,23 +41,23 @@ func (e exits) or(other exits) exits {
 	return exits{e.loop || other.loop, e.function || other.function}
 }
 
-func (a *uniformity) call(f *Func, varyingArgs []bool, diverged bool) summary {
-	key := fmt.Sprint(f.Name, varyingArgs, diverged)
+func (a *uniformity) call(f *Func, args []variance, diverged bool) summary {
+	key := fmt.Sprint(f.Name, args, diverged)
 	if known, ok := a.summaries[key]; ok {
 		return known
 	}
-	d := &divergence{uniformity: a, varying: map[*Var]bool{}, changed: true}
+	d := &divergence{uniformity: a, varying: variables{}, result: &Var{T: cmp.Or(f.Result, Bool)}}
 	for i, param := range f.Params {
-		d.varying[param] = varyingArgs[i]
-		d.result = d.result || f.Body == nil && varyingArgs[i]
+		d.mark(param, args[i])
+		d.markWhole(d.result, f.Body == nil && args[i].some())
 	}
-	for d.changed {
+	for d.changed = true; d.changed; {
 		d.changed = false
 		d.block(f.Body, diverged)
 	}
-	s := summary{result: d.result}
+	s := summary{result: d.varying.of(d.result)}
 	for _, param := range f.Params {
-		s.params = append(s.params, d.varying[param])
+		s.params = append(s.params, d.varying.of(param))
 	}
 	a.summaries[key] = s
 	return s
@@ -73,20 +74,20 @@ func (d *divergence) block(block []Stmt, diverged bool) exits {
 func (d *divergence) stmt(s Stmt, diverged bool) exits {
 	switch s := s.(type) {
 	case Declare:
-		d.mark(s.Var, d.varies(s.Value))
+		d.assign(s.Var, s.Value, false) // only the threads that declare it can see it
 	case Assign:
-		d.mark(Root(s.Target), diverged || d.varies(s.Value) || d.varies(s.Target))
+		d.assign(s.Target, s.Value, diverged)
 	case Call:
 		d.callStmt(s, diverged)
 	case Atomic:
-		d.mark(s.Result, true)
+		d.markWhole(s.Result, true)
 	case Shuffle:
-		d.mark(s.Result, true)
+		d.markWhole(s.Result, true)
 		d.needUniform(s.Pos, diverged)
 	case Barrier:
 		d.needUniform(s.Pos, diverged)
 	case If:
-		diverged = diverged || d.varies(s.Cond)
+		diverged = diverged || d.varying.of(s.Cond).some()
 		return d.block(s.Then, diverged).or(d.block(s.Else, diverged))
 	case Loop:
 		left := d.block(s.Body, diverged)
@@ -97,21 +98,21 @@ func (d *divergence) stmt(s Stmt, diverged bool) exits {
 	case Break, Continue:
 		return exits{loop: diverged}
 	case Return:
-		d.result = d.result || diverged || d.varies(s.Value)
+		d.assign(d.result, s.Value, diverged)
 		return exits{function: diverged}
 	}
 	return exits{}
 }
 
 func (d *divergence) callStmt(s Call, diverged bool) {
-	varyingArgs := make([]bool, len(s.Args))
+	args := make([]variance, len(s.Args))
 	for i, arg := range s.Args {
-		varyingArgs[i] = d.varies(arg)
+		args[i] = d.varying.of(arg)
 	}
-	after := d.call(s.Func, varyingArgs, diverged)
+	after := d.call(s.Func, args, diverged)
 	for i, param := range s.Func.Params {
 		if param.Space == Reference {
-			d.mark(Root(s.Args[i]), after.params[i])
+			d.mark(s.Args[i], after.params[i])
 		}
 	}
 	if s.Result != nil {
@@ -125,23 +126,25 @@ func (d *divergence) needUniform(pos token.Pos, diverged bool) {
 	}
 }
 
-func (d *divergence) mark(v *Var, varying bool) {
-	if varying && v.Space != Shared && !d.varying[v] {
-		d.varying[v], d.changed = true, true
+// mark notes that target is given a value. Through an index that varies, each thread changes another element.
+func (d *divergence) mark(target Expr, value variance) {
+	if Root(target).Space == Shared {
+		return
 	}
+	stored, indexVaries := d.varying.stored(target)
+	if indexVaries {
+		value = wholly(target.Type(), true)
+	}
+	d.changed = stored.add(value) || d.changed
 }
 
-func (d *divergence) varies(e Expr) bool {
-	switch e := e.(type) {
-	case *Var:
-		return d.varying[e]
-	case ThreadIndex:
-		return e.Index != GroupID && e.Index != SubgroupSize
+func (d *divergence) markWhole(target Expr, varies bool) {
+	d.mark(target, wholly(target.Type(), varies))
+}
+
+func (d *divergence) assign(target, value Expr, diverged bool) {
+	if value != nil {
+		d.mark(target, d.varying.of(value))
+		d.markWhole(target, diverged)
 	}
-	for _, operand := range Operands(e) {
-		if d.varies(operand) {
-			return true
-		}
-	}
-	return false
 }

@@ -21,7 +21,7 @@ func (f *function) builtin(e *ast.CallExpr) value {
 		for _, operand := range operands[1:] {
 			best = f.extreme(name == "max", best, operand.expr)
 		}
-		return value{typ: f.typeOf(e), expr: best}
+		return f.frozen(value{typ: f.typeOf(e), expr: best}) // Go orders it among calls
 	case "new":
 		if !f.info.Types[e.Args[0]].IsType() {
 			return f.pointerTo(f.spill(f.expr(e.Args[0])))
@@ -32,7 +32,7 @@ func (f *function) builtin(e *ast.CallExpr) value {
 		return value{typ: f.typeOf(e), expr: ir.Int(ir.Uint64, int64(sizeOf(f.typeOf(e.Args[0]))))}
 	case "panic":
 		f.reportFault(f.panicReason(e.Args[0]))
-		f.returnZero()
+		f.unwind()
 		return value{}
 	default:
 		f.refuse("a kernel cannot call %s", name)

@@ -22,16 +22,21 @@ func (f *function) call(e *ast.CallExpr) value {
 	switch kind := f.info.Types[e.Fun]; {
 	case kind.IsType():
 		to := f.typeOf(e)
-		if known := f.info.Types[e.Args[0]].Value; known != nil && is(to, types.IsFloat) {
-			return f.constant(to, known) // to a type parameter, which must not pass through float64
+		if known := f.info.Types[e.Args[0]].Value; known != nil && is(to, types.IsFloat|types.IsInteger) {
+			return f.constant(to, known) // to a type parameter, and not by way of the constant's default type
 		}
 		return f.convert(to, f.expr(e.Args[0]))
 	case kind.IsBuiltin():
 		return f.builtin(e)
+	case f.initialising != nil:
+		f.refuseInitialiser()
 	}
 	c := f.resolve(e.Fun)
 	if c.fn.Signature().Variadic() {
 		f.refuse("a kernel cannot call %s, which is variadic", c.fn.Name())
+	}
+	if slices.ContainsFunc(c.typeArgs, types.IsInterface) {
+		f.refuse("a kernel has no interface values, so it cannot call %s", c.fn.Name())
 	}
 	c.args = append(c.args, f.expressions(e.Args)...)
 	if primitive := f.primitive(c); primitive != nil {
@@ -84,7 +89,7 @@ func (f *function) resolveMethod(receiver ast.Expr, method types.Object) callee 
 	}
 	found, path, _ := types.LookupFieldOrMethod(typ, true, method.Pkg(), method.Name())
 	fn := found.(*types.Func)
-	_, byPointer := fn.Signature().Recv().Type().(*types.Pointer)
+	_, byPointer := types.Unalias(fn.Signature().Recv().Type()).(*types.Pointer)
 	_, isPointer := typ.Underlying().(*types.Pointer)
 
 	var self value
@@ -191,7 +196,7 @@ func (f *function) callSpecialised(c callee) value {
 	if inner.out.Result != nil {
 		call.Result = f.newVar(c.fn.Name(), inner.out.Result)
 	}
-	f.emit(call)
+	f.emitCall(call, inner)
 	results := inner.resultTypes()
 	if len(results) == 1 {
 		return value{typ: results[0], expr: call.Result}

@@ -8,7 +8,6 @@ import (
 	"math"
 
 	"github.com/puregpu/puregpu/internal/kernelc/ir"
-	"github.com/puregpu/puregpu/internal/kernelc/source"
 )
 
 // expr translates an expression. Calls are emitted as statements, in order, and
@@ -42,7 +41,7 @@ func (f *function) expr(e ast.Expr) value {
 			return value{typ: f.typeOf(e), expr: f.snapshot(f.condition(e))}
 		}
 		x := f.expr(e.X)
-		result := f.binary(e.Op, x, f.expr(e.Y))
+		result := f.binary(e.Op, x, f.rightOperand(e.Op, e.Y))
 		result.typ = f.typeOf(e)
 		return result
 	case *ast.FuncLit:
@@ -50,6 +49,14 @@ func (f *function) expr(e ast.Expr) value {
 	}
 	f.refuse("a kernel has no interfaces or function values")
 	return value{}
+}
+
+// rightOperand is expr, but for a constant shift count, which keeps any type that it was written in.
+func (f *function) rightOperand(op token.Token, e ast.Expr) value {
+	if known := f.info.Types[e].Value; known != nil && (op == token.SHL || op == token.SHR) {
+		return f.constant(types.Typ[types.Uint], known)
+	}
+	return f.expr(e)
 }
 
 // condition translates a bool that is used at once.
@@ -132,11 +139,7 @@ func (f *function) place(e ast.Expr) place {
 		slice := f.sliceable(e.X)
 		return f.element(slice.ref, f.expr(e.Index).expr)
 	}
-	v := f.expr(e)
-	if v.expr == nil {
-		f.refuse("a kernel has no pointers to a %s", v.typ)
-	}
-	return f.spill(v)
+	return f.spill(f.expr(e))
 }
 
 func (f *function) variable(obj types.Object) place {
@@ -157,7 +160,7 @@ func (f *function) variable(obj types.Object) place {
 }
 
 func (f *function) pointee(pointer value) place {
-	if source.IsThread(pointer.typ) {
+	if pointer.ref == nil {
 		f.refuse("a simt.Thread cannot be copied")
 	}
 	return pointer.ref.place

@@ -20,6 +20,8 @@ type function struct {
 	pkg      *packages.Package
 	info     *types.Info
 	typeArgs map[*types.TypeParam]types.Type
+	// initialising is set, in place of fn and out, while a table's value is translated.
+	initialising *types.Var
 
 	out        *ir.Func
 	block      []ir.Stmt // the block being filled
@@ -27,6 +29,7 @@ type function struct {
 	localNames names
 	bindings   map[types.Object]binding
 	loops      []*loop
+	panicked   *ir.Var // the last parameter of a function that may panic
 }
 
 // binding is what a Go variable stands for: a place if it holds data, and
@@ -205,7 +208,7 @@ func (f *function) zero(t *ir.Type) ir.Expr {
 	if t.IsScalar() {
 		return ir.Const{T: t}
 	}
-	if f.fn != nil {
+	if f.initialising == nil {
 		return f.declareZero("zero", t)
 	}
 	members := make([]ir.Expr, t.Members()) // a table's initialiser has no statements

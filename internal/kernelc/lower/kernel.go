@@ -48,6 +48,7 @@ type unit struct {
 // that the translation starts over with them known.
 type discoveries struct {
 	argumentsWritten bool
+	threadsMustStay  bool               // in a checked build with barriers
 	sharedAsWords    map[token.Pos]bool // by the position of the call to simt.Shared
 }
 
@@ -143,7 +144,7 @@ func (u *unit) checkLimits(k *source.Kernel) {
 		u.refuseAt(pos, "a kernel that uses subgroups needs a multiple of %d threads along X", widestSubgroup)
 	}
 	if pos := ir.FindDivergentBarrier(u.kernel); pos.IsValid() {
-		u.refuseAt(pos, "only some threads of a group may reach this barrier or shuffle: it depends on a thread-dependent branch, loop or return")
+		u.refuseAt(pos, "only some threads of a group may reach this barrier or shuffle: it depends on a thread-dependent branch, loop, return or panic")
 	}
 }
 

@@ -7,12 +7,12 @@ import (
 	"github.com/puregpu/puregpu/internal/kernelc/source"
 )
 
-// maxCopyBytes bounds a value that moves to or from a memory, since the copy is unrolled.
+// maxCopyBytes bounds a value that is compared, or moves to or from a memory, since that is unrolled.
 const maxCopyBytes = 4096
 
 func (f *function) load(p place) value {
 	if p.memory == nil {
-		return value{typ: p.typ, expr: p.lvalue}
+		return value{typ: p.typ, expr: tableConstant(p.lvalue)}
 	}
 	return f.loadAligned(p, int(source.Sizes.Alignof(p.typ)))
 }
@@ -25,7 +25,7 @@ func (f *function) store(p place, e ir.Expr) {
 	if ir.Root(p.lvalue).Space == ir.Table {
 		f.refuse("a kernel cannot write to a package-level variable")
 	}
-	f.emit(ir.Assign{Target: p.lvalue, Value: e})
+	f.when(p.guard(), func() { f.emit(ir.Assign{Target: p.lvalue, Value: e}) })
 }
 
 // image is the bytes of a value, as Uint32 chunks that each hold unit bytes.
@@ -56,7 +56,7 @@ func (f *function) loadAligned(p place, align int) value {
 		}
 		return f.decode(p.typ, img, 0)
 	}
-	if p.inRange == nil {
+	if n, known := ir.IntValue(p.guard()); known && n != 0 {
 		return value{typ: p.typ, expr: read()}
 	}
 	loaded := f.declareZero("t", result)
@@ -194,7 +194,7 @@ func (f *function) markWritten(m *ir.Memory) {
 func (f *function) copySize(t types.Type) int {
 	size := sizeOf(t)
 	if size > maxCopyBytes {
-		f.refuse("copying %d bytes at once is over the limit of %d; use a pointer or a loop", size, maxCopyBytes)
+		f.refuse("copying or comparing %d bytes at once is over the limit of %d; use a pointer or a loop", size, maxCopyBytes)
 	}
 	return size
 }

@@ -48,6 +48,7 @@ func (f *function) binary(op token.Token, x, y value) value {
 	result := value{typ: x.typ}
 	switch irOp := ir.Op(op.String()); {
 	case !x.expr.Type().IsScalar():
+		f.copySize(x.typ)
 		same := equal(x.typ, f.hold(x.expr), f.hold(y.expr))
 		result = value{typ: boolType, expr: pick(op == token.EQL, same, ir.Invert(same))}
 	case irOp.IsComparison():
@@ -73,13 +74,24 @@ func equal(t types.Type, x, y ir.Expr) ir.Expr {
 	if !ok {
 		return ir.Apply(ir.Eq, x, y)
 	}
-	all := ir.Expr(ir.Truth(true))
+	var terms []ir.Expr
 	for i, m := range members {
 		if !m.blank {
-			all = ir.Apply(ir.LogicalAnd, all, equal(m.typ, ir.Member(x, i), ir.Member(y, i)))
+			terms = append(terms, equal(m.typ, ir.Member(x, i), ir.Member(y, i)))
 		}
 	}
-	return all
+	return conjunction(terms)
+}
+
+// conjunction balances its tree, since compilers limit the depth of brackets.
+func conjunction(terms []ir.Expr) ir.Expr {
+	switch len(terms) {
+	case 0:
+		return ir.Truth(true)
+	case 1:
+		return terms[0]
+	}
+	return ir.Apply(ir.LogicalAnd, conjunction(terms[:len(terms)/2]), conjunction(terms[len(terms)/2:]))
 }
 
 // floatArithmetic fuses a product into the sum that uses it. Doing that here,
@@ -99,9 +111,6 @@ func floatArithmetic(op ir.Op, x, y value) ir.Expr {
 
 func (f *function) shift(op ir.Op, x, count ir.Expr) ir.Expr {
 	count = f.hold(count)
-	if count.Type().IsFloat() {
-		f.refuse("a shift count must be an integer")
-	}
 	if f.options.Checked && count.Type().IsSigned() {
 		f.require(ir.ApplyInt(ir.Ge, count, 0), "negative shift amount")
 	}
@@ -119,7 +128,7 @@ func (f *function) divide(op ir.Op, x, y ir.Expr) ir.Expr {
 	t := x.Type()
 	y = f.hold(y)
 	if f.options.Checked {
-		y = f.hold(ir.Choose(f.require(ir.ApplyInt(ir.Ne, y, 0), "integer divide by zero"), y, ir.Int(t, 1)))
+		y = f.snapshot(ir.Choose(f.require(ir.ApplyInt(ir.Ne, y, 0), "integer divide by zero"), y, ir.Int(t, 1)))
 	}
 	if !t.IsSigned() {
 		return ir.Apply(op, x, y)

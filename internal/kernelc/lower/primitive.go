@@ -12,6 +12,7 @@ import (
 )
 
 // primitive returns the translation of a function whose Go body means nothing on a device, or nil.
+// As that of any call, its result must not change with a later one.
 func (f *function) primitive(c callee) func(*function, callee) value {
 	if path := c.fn.Pkg().Path(); path != "math" && path != source.SimtPath {
 		return nil
@@ -36,7 +37,7 @@ func (f *function) primitive(c callee) func(*function, callee) value {
 func (f *function) threadMethod(c callee) value {
 	name := c.fn.Name()
 	if name == "Barrier" {
-		f.kernel.Cooperative = true
+		f.cooperate()
 		f.emit(ir.Barrier{Pos: f.userPos(f.pos)})
 		return value{}
 	}
@@ -62,7 +63,8 @@ func (f *function) threadMethod(c callee) value {
 }
 
 func (f *function) shuffle(c callee) value {
-	f.kernel.Cooperative, f.kernel.UsesSubgroups = true, true
+	f.cooperate()
+	f.kernel.UsesSubgroups = true
 	mask := ir.ApplyInt(ir.Sub, ir.ThreadIndex{Index: ir.SubgroupSize}, 1)
 	result := f.newVar("shuffled", ir.Uint32)
 	f.emit(ir.Shuffle{
@@ -80,7 +82,7 @@ func (f *function) bitCast(c callee) value {
 	if sizeOf(to) != sizeOf(x.typ) {
 		f.refuse("BitCast between %s and %s, which differ in size", x.typ, to)
 	}
-	return value{typ: to, expr: wrap(to, ir.Reinterpret(f.irType(to), x.expr))}
+	return f.frozen(value{typ: to, expr: wrap(to, ir.Reinterpret(f.irType(to), x.expr))})
 }
 
 // sharedValue is one result of simt.Shared.
@@ -130,17 +132,19 @@ func (f *function) wideAccess(c callee) value {
 	f.needMemory(slice.place, "simt."+c.fn.Name())
 	size, elemSize := sizeOf(typ), sizeOf(slice.typ)
 	align := min(size&-size, 16)
-	if size == 0 {
-		f.refuse("simt.%s of %s, which has no bytes", c.fn.Name(), typ)
+	if size == 0 || !source.IsData(typ) {
+		f.refuse("simt.%s cannot move a %s", c.fn.Name(), typ)
 	}
 	p := f.element(slice, index)
 	if f.options.Checked {
 		last := f.element(slice, ir.ApplyInt(ir.Add, index, int64((size-1)/elemSize)))
-		p.inRange = ir.Apply(ir.LogicalAnd, p.inRange, last.inRange)
+		if f.threadsMustStay {
+			p.inRange = ir.Apply(ir.LogicalAnd, p.inRange, last.inRange)
+		}
 	}
 	p.typ = typ
 	if c.fn.Name() == "Load" {
-		return f.loadAligned(p, align)
+		return f.frozen(f.loadAligned(p, align))
 	}
 	f.storeAligned(p, align, c.args[2].expr)
 	return value{}

@@ -95,9 +95,9 @@ func (f *function) defineChecked(obj types.Object, v value) {
 
 func (f *function) assignment(s *ast.AssignStmt) {
 	if s.Tok != token.ASSIGN && s.Tok != token.DEFINE {
-		target := f.place(s.Lhs[0])
-		operand := f.expr(s.Rhs[0])
-		f.update(f.pinned(target), s.Tok-token.ADD_ASSIGN+token.ADD, operand)
+		target, op := f.place(s.Lhs[0]), s.Tok-token.ADD_ASSIGN+token.ADD
+		operand := f.rightOperand(op, s.Rhs[0])
+		f.update(f.pinned(target), op, operand)
 		return
 	}
 	several := len(s.Lhs) > 1

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"github.com/puregpu/puregpu/internal/kernelc/ir"
 )
@@ -53,12 +54,17 @@ func (f *function) matchesAny(cases []ast.Expr, tag *value) ir.Expr {
 func (f *function) clauseBody(all []ast.Stmt, i int) {
 	body := all[i].(*ast.CaseClause).Body
 	f.statements(body)
-	if len(body) == 0 || f.ended() {
-		return
-	}
-	if last, ok := body[len(body)-1].(*ast.BranchStmt); ok && last.Tok == token.FALLTHROUGH {
+	if !f.ended() && slices.ContainsFunc(body, isFallthrough) {
 		f.clauseBody(all, i+1)
 	}
+}
+
+func isFallthrough(s ast.Stmt) bool {
+	if labelled, ok := s.(*ast.LabeledStmt); ok {
+		return isFallthrough(labelled.Stmt)
+	}
+	branch, ok := s.(*ast.BranchStmt)
+	return ok && branch.Tok == token.FALLTHROUGH
 }
 
 // breaksOut reports whether a break in body ends the switch that body belongs to.

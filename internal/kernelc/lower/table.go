@@ -15,6 +15,7 @@ func (f *function) table(v *types.Var) place {
 			panic(err)
 		}
 		scope := f.scopeOf(v)
+		scope.initialising = v
 		var contents ir.Expr
 		if initialiser == nil {
 			contents = scope.zero(t)
@@ -22,11 +23,15 @@ func (f *function) table(v *types.Var) place {
 			contents = scope.expr(initialiser).expr
 		}
 		if contents = literal(contents); len(scope.block) > 0 || contents == nil {
-			scope.refuse("a kernel uses %s, so its value must be made of constants", v.Name())
+			scope.refuseInitialiser()
 		}
 		f.tables[v] = &ir.Var{Name: f.globalNames.fresh("g", v.Name()), T: t, Space: ir.Table, Init: contents}
 	}
 	return place{typ: v.Type(), lvalue: f.tables[v]}
+}
+
+func (f *function) refuseInitialiser() {
+	f.refuse("a kernel uses %s, so its value must be made of constants", f.initialising.Name())
 }
 
 // literal spells e out in constants, or returns nil if it cannot.
@@ -34,8 +39,8 @@ func literal(e ir.Expr) ir.Expr {
 	switch e := e.(type) {
 	case ir.Const:
 		return e
-	case *ir.Var:
-		return e.Init
+	case *ir.Var, ir.Element, ir.Field:
+		return initialValue(e)
 	case ir.Composite:
 		spelt := ir.Composite{T: e.T, Members: make([]ir.Expr, len(e.Members))}
 		for i, member := range e.Members {
@@ -44,6 +49,32 @@ func literal(e ir.Expr) ir.Expr {
 			}
 		}
 		return spelt
+	}
+	return nil
+}
+
+// tableConstant returns the number that lvalue names if that is known, and
+// otherwise lvalue. A compiler that folded it might do so at another precision.
+func tableConstant(lvalue ir.Expr) ir.Expr {
+	if c, ok := initialValue(lvalue).(ir.Const); ok {
+		return c
+	}
+	return lvalue
+}
+
+func initialValue(lvalue ir.Expr) ir.Expr {
+	switch e := lvalue.(type) {
+	case ir.Field:
+		if whole := initialValue(e.X); whole != nil {
+			return ir.Member(whole, e.N)
+		}
+	case ir.Element:
+		n, known := ir.IntValue(e.Index)
+		if whole := initialValue(e.X); whole != nil && known {
+			return ir.Member(whole, int(n))
+		}
+	case *ir.Var:
+		return e.Init
 	}
 	return nil
 }

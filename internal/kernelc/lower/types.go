@@ -56,10 +56,16 @@ func (f *function) substituteAll(list *types.TypeList) []types.Type {
 	return all
 }
 
+// maxValueBytes bounds a variable or a table. Vendors' compilers give up on larger ones.
+const maxValueBytes = 256 << 10
+
 // irType returns the type that holds a Go value. Narrow integers are widened.
 func (f *function) irType(t types.Type) *ir.Type {
 	if !source.IsData(t) {
 		f.refuse("a kernel has no values of type %s", t)
+	}
+	if size := sizeOf(t); size < 0 || size > maxValueBytes {
+		f.refuse("a %s is over the limit of %d bytes for one value; use a buffer", t, maxValueBytes)
 	}
 	switch t := t.Underlying().(type) {
 	case *types.Array:

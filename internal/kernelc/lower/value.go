@@ -25,7 +25,8 @@ type place struct {
 
 	memory *ir.Memory
 	offset ir.Expr
-	// inRange, in a checked build, is false after an index was out of range.
+
+	// inRange, where threads go on after a failed check, is false after an index was out of range.
 	inRange ir.Expr
 }
 
@@ -72,7 +73,7 @@ func mapPath(lvalue ir.Expr, root func(*ir.Var) *ir.Var, index func(ir.Expr) ir.
 // shape describes all of r but its parts. References of one shape can stand in for each other.
 func (r *reference) shape() string {
 	if r.memory != nil {
-		return fmt.Sprint(r.memory.Name, r.inRange != nil)
+		return r.memory.Name
 	}
 	return pathShape(r.lvalue)
 }
@@ -102,9 +103,9 @@ func (f *function) frozen(v value) value {
 // pinned returns p with its indices evaluated.
 func (f *function) pinned(p place) place { return (&reference{place: p}).mapParts(f.snapshot).place }
 
-// referenceTo gives the references into one memory one shape, checked or not.
+// referenceTo gives the references into one root one shape, whether or not an index led there.
 func (f *function) referenceTo(p place) *reference {
-	if f.options.Checked && p.memory != nil && p.inRange == nil {
+	if f.threadsMustStay && p.inRange == nil {
 		p.inRange = ir.Truth(true)
 	}
 	return &reference{place: p}
@@ -137,6 +138,9 @@ func (f *function) arraySlice(array place) value {
 
 // spill gives a value a place.
 func (f *function) spill(v value) place {
+	if v.expr == nil {
+		f.refuse("a kernel has no pointers to a %s", v.typ)
+	}
 	return place{typ: v.typ, lvalue: f.declare("t", v.expr)}
 }
 
@@ -156,21 +160,28 @@ func (f *function) element(slice *reference, index ir.Expr) place {
 	p, index := slice.place, ir.To(ir.Int64, index)
 	inRange := ir.Expr(ir.Truth(true))
 	if f.options.Checked {
-		index = f.hold(index)
+		index = f.snapshot(index) // a later call may change it
 		inRange = f.require(below(index, slice.length), "index out of range")
-	}
-	if p.memory != nil {
-		p.offset = ir.Apply(ir.Add, p.offset, ir.ApplyInt(ir.Mul, index, int64(sizeOf(p.typ))))
-		if p.inRange != nil {
+		if f.threadsMustStay {
 			p.inRange = ir.Apply(ir.LogicalAnd, p.inRange, inRange)
 		}
+	}
+	if p.memory != nil {
+		if f.options.Checked {
+			// lavapipe loads from a uniform address even in a branch that no thread
+			// takes, and would optimise a choice by that branch's own condition away.
+			index = ir.Choose(below(slice.length, index), ir.Int(ir.Int64, 0), index)
+		}
+		p.offset = ir.Apply(ir.Add, p.offset, ir.ApplyInt(ir.Mul, index, int64(sizeOf(p.typ))))
 		return p
 	}
 	position := ir.To(ir.Int32, ir.Apply(ir.Add, slice.start, index))
-	return place{
-		typ:    p.typ.Underlying().(*types.Array).Elem(),
-		lvalue: ir.Element{X: p.lvalue, Index: ir.Choose(inRange, position, ir.Int(ir.Int32, 0))},
+	if n, known := ir.IntValue(position); known && (n < 0 || n >= int64(p.lvalue.Type().Len)) {
+		inRange = ir.Truth(false) // some compilers reject such a constant even where it never runs
 	}
+	p.typ = p.typ.Underlying().(*types.Array).Elem()
+	p.lvalue = ir.Element{X: p.lvalue, Index: ir.Choose(inRange, position, ir.Int(ir.Int32, 0))}
+	return p
 }
 
 // reslice returns slice[low:high].
@@ -178,7 +189,7 @@ func (f *function) reslice(slice *reference, low, high ir.Expr) *reference {
 	r := *slice
 	low, high = f.hold(ir.To(ir.Int64, low)), ir.To(ir.Int64, high)
 	if f.options.Checked {
-		high = f.hold(high)
+		low, high = f.snapshot(low), f.snapshot(high)
 		ordered := ir.Apply(ir.LogicalAnd, ir.Invert(below(high, low)), ir.Invert(below(r.capacity, high)))
 		valid, none := f.require(ordered, "slice bounds out of range"), ir.Int(ir.Int64, 0)
 		low, high = f.hold(ir.Choose(valid, low, none)), ir.Choose(valid, high, none)

@@ -17,6 +17,7 @@ const (
 	MaxBuffers          = 8
 	PortableThreads     = 256
 	PortableSharedBytes = 16 << 10
+	maxThreadsAlongZ    = 64
 )
 
 // The most that a kernel marked limits=extended may use.
@@ -77,7 +78,7 @@ func (p *Program) LineDirective(pkg *packages.Package, pos token.Pos, name strin
 func (p *Program) Kernels(pkg *packages.Package) ([]*Kernel, error) {
 	var kernels []*Kernel
 	for _, file := range pkg.Syntax {
-		if err := p.checkDirectiveNames(file); err != nil {
+		if err := p.checkDirectives(file); err != nil {
 			return nil, err
 		}
 		for _, decl := range file.Decls {
@@ -107,18 +108,6 @@ func candidate(decl ast.Decl) (name *ast.Ident, doc *ast.CommentGroup, directive
 	return nil, nil, ""
 }
 
-func (p *Program) checkDirectiveNames(file *ast.File) error {
-	for _, comments := range file.Comments {
-		for _, comment := range comments.List {
-			name, ok := strings.CutPrefix(strings.Fields(comment.Text)[0], directivePrefix)
-			if ok && name != "kernel" && name != "cuda" && name != "unroll" && name != "noinline" {
-				return p.Errorf(comment.Pos(), "unknown directive %s%s", directivePrefix, name)
-			}
-		}
-	}
-	return nil
-}
-
 func (p *Program) kernel(obj types.Object, doc *ast.CommentGroup, directive string, options []string) (*Kernel, error) {
 	sig, ok := obj.Type().Underlying().(*types.Signature)
 	if !ok || !obj.Exported() || sig.Recv() != nil || sig.TypeParams() != nil || sig.Results().Len() > 0 || sig.Variadic() {
@@ -141,6 +130,9 @@ func (p *Program) kernel(obj types.Object, doc *ast.CommentGroup, directive stri
 	}
 	if k.Threads() > limit {
 		return nil, p.Errorf(obj.Pos(), "a group of %d threads is over the limit of %d", k.Threads(), limit)
+	}
+	if k.GroupSize[2] > maxThreadsAlongZ {
+		return nil, p.Errorf(obj.Pos(), "%d threads along Z are over the limit of %d", k.GroupSize[2], maxThreadsAlongZ)
 	}
 	return k, nil
 }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"go/types"
+	"slices"
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
@@ -32,8 +33,11 @@ func (p *Program) Params(k *Kernel) (params []Param, size int, err error) {
 			param.Elem, stored, data = slice.Elem(), types.Typ[types.Int], slice.Elem()
 			buffers++
 		}
-		if !IsData(data) || Sizes.Sizeof(data) == 0 {
+		if !IsData(data) || Sizes.Sizeof(data) <= 0 {
 			return nil, 0, p.Errorf(param.Pos(), "a kernel cannot take a parameter of type %s", param.Type())
+		}
+		if !isExported(data) {
+			return nil, 0, p.Errorf(param.Pos(), "the launcher is in another package, so it cannot name %s", data)
 		}
 		param.Offset = roundUp(size, int(Sizes.Alignof(stored)))
 		size = param.Offset + int(Sizes.Sizeof(stored))
@@ -47,6 +51,28 @@ func (p *Program) Params(k *Kernel) (params []Param, size int, err error) {
 	}
 	return params, roundUp(size, 8), nil
 }
+
+// isExported reports whether any package can spell the type t of some data.
+func isExported(t types.Type) bool {
+	switch t := t.(type) {
+	case interface {
+		Obj() *types.TypeName
+		TypeArgs() *types.TypeList
+	}:
+		return t.Obj().Exported() && !slices.ContainsFunc(slices.Collect(t.TypeArgs().Types()), isHidden)
+	case *types.Array:
+		return isExported(t.Elem())
+	case *types.Struct:
+		for field := range t.Fields() {
+			if !field.Exported() || isHidden(field.Type()) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func isHidden(t types.Type) bool { return !isExported(t) }
 
 func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
