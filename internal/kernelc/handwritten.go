@@ -81,7 +81,9 @@ func cDeclaration(t types.Type, name string) string {
 	case *types.Struct:
 		var fields strings.Builder
 		for field := range t.Fields() {
-			fields.WriteString(cDeclaration(field.Type(), field.Name()) + "; ")
+			if source.Sizes.Sizeof(field.Type()) > 0 { // C++ would give it a byte
+				fields.WriteString(cDeclaration(field.Type(), field.Name()) + "; ")
+			}
 		}
 		return "struct { " + fields.String() + "} " + name
 	}

@@ -1,6 +1,7 @@
 package kernelc_test
 
 import (
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -205,4 +206,21 @@ func expectSubgroups(t *testing.T, reports []testkernels.LaneReport, values []in
 		want[i] = w
 	}
 	expectSame(t, "reports", reports, want)
+}
+
+func TestHandWrittenCUDASeesGoArguments(t *testing.T) {
+	given := testkernels.Record{Halves: [3]uint16{2: 65535}, Wide: -1 << 40, Real: 12}
+	given.Byte, given.Pairs[1].Short = -3, -300
+	everywhere(t, func(t *testing.T, q device.Queue) {
+		values := zeroed[int64](t, q, 11)
+		err := gen.Echo(q, device.Groups(1), true, values, given, -9)
+		if q.Device().Info().Backend != driver.CUDA {
+			if !errors.Is(err, driver.ErrNotSupported) {
+				t.Errorf("got %v, want ErrNotSupported", err)
+			}
+			return
+		}
+		check(t, err)
+		expectSame(t, "values", download(t, q, values), []int64{11, 1, -3, 65535, -1 << 40, 12, -300, -9, 1, 42, 64})
+	})
 }

@@ -129,3 +129,8 @@ func vet(i, failing int) {
 		panic("this thread fails")
 	}
 }
+
+// Echo is written in CUDA C, and copies its arguments and its macros to values.
+//
+//simt:cuda source=echo.cu group=32 arch=70 shared=64 writes=values define=ANSWER=42
+type Echo func(t *simt.Thread, flag bool, values []int64, given Record, last int8)

@@ -692,6 +692,40 @@ func runPanics(groups [3]int, buffers [][]byte, raw []byte, first, last int) err
 	return grid.RunGroups(first, last, func(t *simt_.Thread) { testkernels_.Panics(t, p0, p1) })
 }
 
+// Echo launches testkernels.Echo over a grid of groups of 32 threads.
+func Echo(q device.Queue, grid device.Grid, flag bool, values device.Slice[int64], given testkernels_.Record, last int8) error {
+	args := argsOfEcho{p0: flag, p1: values.Len(), p2: given, p3: last}
+	return q.Launch(&EchoKernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), values.Span())
+}
+
+// EchoKernel is what [Echo] launches.
+var EchoKernel = device.Kernel{Describe: describeEcho}
+
+type argsOfEcho struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     bool
+	p1     int
+	p2     testkernels_.Record
+	p3     int8
+}
+
+//go:embed builds/Echo.zip
+var bundleOfEcho string
+
+func describeEcho() *driver.Program {
+	return &driver.Program{
+		Name:                "testkernels.Echo",
+		GroupSize:           [3]int{32, 1, 1},
+		Writes:              []bool{true},
+		ArgsSize:            88,
+		SharedMemory:        0,
+		DynamicSharedMemory: 64,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 70},
+		Bundle:              bundleOfEcho,
+	}
+}
+
 // Order launches testkernels.Order over a grid of groups of 1 threads.
 func Order(q device.Queue, grid device.Grid, traces device.Slice[testkernels_.Trace], inputs device.Slice[testkernels_.Input]) error {
 	args := argsOfOrder{p0: traces.Len(), p1: inputs.Len()}
