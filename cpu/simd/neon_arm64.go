@@ -27,6 +27,8 @@ func newNEON() *Set {
 	s.Float32.dotGroup = dot4Float32NEON
 	s.Float32.addRow = addRows1Float32NEON
 	s.Float32.addRowGroup = addRows4Float32NEON
+	s.Float32.squaredDistance = squaredDistanceFloat32NEON
+	s.Float32.normalize = normalizeFloat32NEON
 	s.Float64.lanes = 2
 	s.Float64.binary[arith.Add] = binaryAddFloat64NEON
 	s.Float64.binary[arith.Sub] = binarySubFloat64NEON
@@ -46,6 +48,18 @@ func newNEON() *Set {
 	s.Float64.dotGroup = dot4Float64NEON
 	s.Float64.addRow = addRows1Float64NEON
 	s.Float64.addRowGroup = addRows4Float64NEON
+	s.Float64.squaredDistance = squaredDistanceFloat64NEON
+	s.Float64.normalize = normalizeFloat64NEON
+	s.Float32.unary[arith.Exp] = unaryExpFloat32NEON
+	s.Float32.unary[arith.Sigmoid] = unarySigmoidFloat32NEON
+	s.Float32.unary[arith.SiLU] = unarySiLUFloat32NEON
+	s.Float32.unary[arith.Tanh] = unaryTanhFloat32NEON
+	s.Float32.unary[arith.GELU] = unaryGELUFloat32NEON
+	s.Float32.unary[arith.GELUTanh] = unaryGELUTanhFloat32NEON
+	s.Float32.unary[arith.Abs] = unaryAbsFloat32NEON
+	s.Float32.unary[arith.Sqrt] = unarySqrtFloat32NEON
+	s.Float32.shiftedExp = shiftedExpFloat32NEON
+	s.Float32.constants = []uint32{0xc3160000, 0x43160000, 0x3fb8aa3b, 0x4b4000fe, 0xbf317200, 0xb5bfbe8e, 0x3ab688cd, 0x3c090600, 0x3d2aaa8c, 0x3e2aaa6e, 0x3f000000, 0x3f800000, 0x80000000, 0x42b20000, 0xc2b00000, 0x4b40007f, 0x41a00000, 0x40000000, 0x4087c3b6, 0xbc1b4b29, 0x3d91bb82, 0x3c8856bf, 0xbe13a510, 0xbea3433a, 0xbed3ec24, 0xbec976ba, 0xbe96c427, 0xbe374c14, 0xbf000000, 0xbd922279, 0xbfcc422a}
 	s.Float16.lanes = 4
 	s.Float16.tileCols = 16
 	s.Float16.widen = widenFloat16NEON
@@ -128,6 +142,12 @@ func addRows1Float32NEON(dst *float32, m *float32, stride int, x *float32, vecto
 func addRows4Float32NEON(dst *float32, m *float32, stride int, x *float32, vectors int)
 
 //go:noescape
+func squaredDistanceFloat32NEON(src *float32, vectors int, center float32) (result float32)
+
+//go:noescape
+func normalizeFloat32NEON(dst, src, gain, bias *float32, gainStep, biasStep, vectors int, center, scale float32)
+
+//go:noescape
 func binaryAddFloat64NEON(dst, a, b *float64, lines int, aIsScalar, bIsScalar, bypassCache bool)
 
 //go:noescape
@@ -180,6 +200,39 @@ func addRows1Float64NEON(dst *float64, m *float64, stride int, x *float64, vecto
 
 //go:noescape
 func addRows4Float64NEON(dst *float64, m *float64, stride int, x *float64, vectors int)
+
+//go:noescape
+func squaredDistanceFloat64NEON(src *float64, vectors int, center float64) (result float64)
+
+//go:noescape
+func normalizeFloat64NEON(dst, src, gain, bias *float64, gainStep, biasStep, vectors int, center, scale float64)
+
+//go:noescape
+func unaryExpFloat32NEON(dst, src *float32, vectors, singles int, constants *uint32)
+
+//go:noescape
+func unarySigmoidFloat32NEON(dst, src *float32, vectors, singles int, constants *uint32)
+
+//go:noescape
+func unarySiLUFloat32NEON(dst, src *float32, vectors, singles int, constants *uint32)
+
+//go:noescape
+func unaryTanhFloat32NEON(dst, src *float32, vectors, singles int, constants *uint32)
+
+//go:noescape
+func unaryGELUFloat32NEON(dst, src *float32, vectors, singles int, constants *uint32)
+
+//go:noescape
+func unaryGELUTanhFloat32NEON(dst, src *float32, vectors, singles int, constants *uint32)
+
+//go:noescape
+func unaryAbsFloat32NEON(dst, src *float32, vectors, singles int, constants *uint32)
+
+//go:noescape
+func unarySqrtFloat32NEON(dst, src *float32, vectors, singles int, constants *uint32)
+
+//go:noescape
+func shiftedExpFloat32NEON(dst, src *float32, vectors, singles int, constants *uint32, shift float32)
 
 //go:noescape
 func widenFloat16NEON(dst *float32, src *uint16, vectors int)

@@ -2229,6 +2229,108 @@ one:
 done:
 	RET
 
+// func squaredDistanceFloat32NEON(src *float32, vectors int, center float32) (result float32)
+TEXT ·squaredDistanceFloat32NEON(SB), NOSPLIT, $0-28
+	MOVD src+0(FP), R0
+	FMOVS center+16(FP), F9
+	VDUP V9.S[0], V9.S4
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD vectors+8(FP), R1
+	CMP $8, R1
+	BLT rest
+
+many:
+	FMOVQ 0(R0), F8
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x4e28cd00 // fmla v0.4s, v8.4s, v8.4s
+	FMOVQ 16(R0), F8
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x4e28cd01 // fmla v1.4s, v8.4s, v8.4s
+	FMOVQ 32(R0), F8
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x4e28cd02 // fmla v2.4s, v8.4s, v8.4s
+	FMOVQ 48(R0), F8
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x4e28cd03 // fmla v3.4s, v8.4s, v8.4s
+	FMOVQ 64(R0), F8
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
+	FMOVQ 80(R0), F8
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x4e28cd05 // fmla v5.4s, v8.4s, v8.4s
+	FMOVQ 96(R0), F8
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x4e28cd06 // fmla v6.4s, v8.4s, v8.4s
+	FMOVQ 112(R0), F8
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x4e28cd07 // fmla v7.4s, v8.4s, v8.4s
+	ADD $128, R0
+	SUB $8, R1
+	CMP $8, R1
+	BGE many
+
+rest:
+	CMP $1, R1
+	BLT done
+
+one:
+	FMOVQ 0(R0), F8
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x4e28cd00 // fmla v0.4s, v8.4s, v8.4s
+	ADD $16, R0
+	SUBS $1, R1
+	BNE one
+
+done:
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	FMOVS F0, result+24(FP)
+	RET
+
+// func normalizeFloat32NEON(dst *float32, src *float32, gain *float32, bias *float32, gainStep int, biasStep int, vectors int, center float32, scale float32)
+TEXT ·normalizeFloat32NEON(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD gain+16(FP), R2
+	MOVD bias+24(FP), R3
+	MOVD gainStep+32(FP), R4
+	MOVD biasStep+40(FP), R5
+	MOVD vectors+48(FP), R6
+	FMOVS center+56(FP), F3
+	VDUP V3.S[0], V3.S4
+	FMOVS scale+60(FP), F4
+	VDUP V4.S[0], V4.S4
+
+vector:
+	FMOVQ 0(R1), F0
+	FMOVQ 0(R2), F1
+	FMOVQ 0(R3), F2
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	FMOVQ F2, 0(R0)
+	ADD $16, R1
+	ADD $16, R0
+	ADD R4, R2
+	ADD R5, R3
+	SUBS $1, R6
+	BNE vector
+	RET
+
 // func binaryAddFloat64NEON(dst *float64, a *float64, b *float64, lines int, aIsScalar bool, bIsScalar bool, bypassCache bool)
 TEXT ·binaryAddFloat64NEON(SB), NOSPLIT, $128-35
 	MOVD dst+0(FP), R0
@@ -4444,6 +4546,2439 @@ one:
 	BNE one
 
 done:
+	RET
+
+// func squaredDistanceFloat64NEON(src *float64, vectors int, center float64) (result float64)
+TEXT ·squaredDistanceFloat64NEON(SB), NOSPLIT, $0-32
+	MOVD src+0(FP), R0
+	FMOVD center+16(FP), F9
+	VDUP V9.D[0], V9.D2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD vectors+8(FP), R1
+	CMP $8, R1
+	BLT rest
+
+many:
+	FMOVQ 0(R0), F8
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x4e68cd00 // fmla v0.2d, v8.2d, v8.2d
+	FMOVQ 16(R0), F8
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x4e68cd01 // fmla v1.2d, v8.2d, v8.2d
+	FMOVQ 32(R0), F8
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x4e68cd02 // fmla v2.2d, v8.2d, v8.2d
+	FMOVQ 48(R0), F8
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x4e68cd03 // fmla v3.2d, v8.2d, v8.2d
+	FMOVQ 64(R0), F8
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x4e68cd04 // fmla v4.2d, v8.2d, v8.2d
+	FMOVQ 80(R0), F8
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x4e68cd05 // fmla v5.2d, v8.2d, v8.2d
+	FMOVQ 96(R0), F8
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x4e68cd06 // fmla v6.2d, v8.2d, v8.2d
+	FMOVQ 112(R0), F8
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
+	ADD $128, R0
+	SUB $8, R1
+	CMP $8, R1
+	BGE many
+
+rest:
+	CMP $1, R1
+	BLT done
+
+one:
+	FMOVQ 0(R0), F8
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x4e68cd00 // fmla v0.2d, v8.2d, v8.2d
+	ADD $16, R0
+	SUBS $1, R1
+	BNE one
+
+done:
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x6e60d400 // faddp v0.2d, v0.2d, v0.2d
+	FMOVD F0, result+24(FP)
+	RET
+
+// func normalizeFloat64NEON(dst *float64, src *float64, gain *float64, bias *float64, gainStep int, biasStep int, vectors int, center float64, scale float64)
+TEXT ·normalizeFloat64NEON(SB), NOSPLIT, $0-72
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD gain+16(FP), R2
+	MOVD bias+24(FP), R3
+	MOVD gainStep+32(FP), R4
+	MOVD biasStep+40(FP), R5
+	MOVD vectors+48(FP), R6
+	FMOVD center+56(FP), F3
+	VDUP V3.D[0], V3.D2
+	FMOVD scale+64(FP), F4
+	VDUP V4.D[0], V4.D2
+
+vector:
+	FMOVQ 0(R1), F0
+	FMOVQ 0(R2), F1
+	FMOVQ 0(R3), F2
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R0)
+	ADD $16, R1
+	ADD $16, R0
+	ADD R4, R2
+	ADD R5, R3
+	SUBS $1, R6
+	BNE vector
+	RET
+
+// func unaryExpFloat32NEON(dst *float32, src *float32, vectors int, singles int, constants *uint32)
+TEXT ·unaryExpFloat32NEON(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD constants+32(FP), R2
+	MOVD vectors+16(FP), R3
+	CMP $3, R3
+	BLT rest
+
+many:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F4
+	FMOVQ 32(R1), F8
+	FMOVS 0(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
+	WORD $0x4e2cf484 // fmax v4.4s, v4.4s, v12.4s
+	WORD $0x4e2cf508 // fmax v8.4s, v8.4s, v12.4s
+	FMOVS 4(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
+	WORD $0x4eacf484 // fmin v4.4s, v4.4s, v12.4s
+	WORD $0x4eacf508 // fmin v8.4s, v8.4s, v12.4s
+	FMOVS 8(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
+	WORD $0x6e2cdc85 // fmul v5.4s, v4.4s, v12.4s
+	WORD $0x6e2cdd09 // fmul v9.4s, v8.4s, v12.4s
+	FMOVS 12(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
+	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
+	WORD $0x4eacd4a6 // fsub v6.4s, v5.4s, v12.4s
+	WORD $0x4eacd52a // fsub v10.4s, v9.4s, v12.4s
+	FMOVS 16(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
+	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
+	FMOVS 20(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
+	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
+	FMOVS 24(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
+	WORD $0x6e2cdc86 // fmul v6.4s, v4.4s, v12.4s
+	WORD $0x6e2cdd0a // fmul v10.4s, v8.4s, v12.4s
+	FMOVS 28(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	FMOVS 32(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	FMOVS 36(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	VUSHR $1, V1.S4, V0.S4
+	VUSHR $1, V5.S4, V4.S4
+	VUSHR $1, V9.S4, V8.S4
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	WORD $0x6ea484a5 // sub v5.4s, v5.4s, v4.4s
+	WORD $0x6ea88529 // sub v9.4s, v9.4s, v8.4s
+	VSHL $23, V0.S4, V0.S4
+	VSHL $23, V4.S4, V4.S4
+	VSHL $23, V8.S4, V8.S4
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
+	VSHL $23, V1.S4, V1.S4
+	VSHL $23, V5.S4, V5.S4
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	FMOVQ F2, 0(R0)
+	FMOVQ F6, 16(R0)
+	FMOVQ F10, 32(R0)
+	ADD $48, R1
+	ADD $48, R0
+	SUB $3, R3
+	CMP $3, R3
+	BGE many
+
+rest:
+	CMP $1, R3
+	BLT done
+
+one:
+	FMOVQ 0(R1), F0
+	FMOVS 0(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
+	FMOVS 4(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
+	FMOVS 8(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
+	FMOVS 12(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
+	FMOVS 16(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 20(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 24(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
+	FMOVS 28(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 32(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 36(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	VUSHR $1, V1.S4, V0.S4
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	VSHL $23, V0.S4, V0.S4
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	VSHL $23, V1.S4, V1.S4
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	FMOVQ F2, 0(R0)
+	ADD $16, R1
+	ADD $16, R0
+	SUBS $1, R3
+	BNE one
+
+done:
+	MOVD singles+24(FP), R4
+	CMP $1, R4
+	BLT finished
+
+single:
+	FMOVS 0(R1), F0
+	FMOVS 0(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
+	FMOVS 4(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
+	FMOVS 8(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
+	FMOVS 12(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
+	FMOVS 16(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 20(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 24(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
+	FMOVS 28(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 32(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 36(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	VUSHR $1, V1.S4, V0.S4
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	VSHL $23, V0.S4, V0.S4
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	VSHL $23, V1.S4, V1.S4
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	FMOVS F2, 0(R0)
+	ADD $4, R1
+	ADD $4, R0
+	SUBS $1, R4
+	BNE single
+
+finished:
+	RET
+
+// func unarySigmoidFloat32NEON(dst *float32, src *float32, vectors int, singles int, constants *uint32)
+TEXT ·unarySigmoidFloat32NEON(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD constants+32(FP), R2
+	MOVD vectors+16(FP), R3
+	CMP $3, R3
+	BLT rest
+
+many:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F4
+	FMOVQ 32(R1), F8
+	FMOVS 48(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2c1c00 // eor v0.16b, v0.16b, v12.16b
+	WORD $0x6e2c1c84 // eor v4.16b, v4.16b, v12.16b
+	WORD $0x6e2c1d08 // eor v8.16b, v8.16b, v12.16b
+	FMOVS 52(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
+	WORD $0x4eacf484 // fmin v4.4s, v4.4s, v12.4s
+	WORD $0x4eacf508 // fmin v8.4s, v8.4s, v12.4s
+	FMOVS 56(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
+	WORD $0x4e2cf484 // fmax v4.4s, v4.4s, v12.4s
+	WORD $0x4e2cf508 // fmax v8.4s, v8.4s, v12.4s
+	FMOVS 8(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
+	WORD $0x6e2cdc85 // fmul v5.4s, v4.4s, v12.4s
+	WORD $0x6e2cdd09 // fmul v9.4s, v8.4s, v12.4s
+	FMOVS 60(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
+	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
+	WORD $0x4eacd4a6 // fsub v6.4s, v5.4s, v12.4s
+	WORD $0x4eacd52a // fsub v10.4s, v9.4s, v12.4s
+	FMOVS 16(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
+	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
+	FMOVS 20(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
+	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
+	FMOVS 24(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
+	WORD $0x6e2cdc86 // fmul v6.4s, v4.4s, v12.4s
+	WORD $0x6e2cdd0a // fmul v10.4s, v8.4s, v12.4s
+	FMOVS 28(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	FMOVS 32(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	FMOVS 36(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
+	VSHL $23, V1.S4, V1.S4
+	VSHL $23, V5.S4, V5.S4
+	VSHL $23, V9.S4, V9.S4
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
+	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	WORD $0x6e21fd82 // fdiv v2.4s, v12.4s, v1.4s
+	WORD $0x6e25fd86 // fdiv v6.4s, v12.4s, v5.4s
+	WORD $0x6e29fd8a // fdiv v10.4s, v12.4s, v9.4s
+	FMOVQ F2, 0(R0)
+	FMOVQ F6, 16(R0)
+	FMOVQ F10, 32(R0)
+	ADD $48, R1
+	ADD $48, R0
+	SUB $3, R3
+	CMP $3, R3
+	BGE many
+
+rest:
+	CMP $1, R3
+	BLT done
+
+one:
+	FMOVQ 0(R1), F0
+	FMOVS 48(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2c1c00 // eor v0.16b, v0.16b, v12.16b
+	FMOVS 52(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
+	FMOVS 56(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
+	FMOVS 8(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
+	FMOVS 60(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
+	FMOVS 16(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 20(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 24(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
+	FMOVS 28(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 32(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 36(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	VSHL $23, V1.S4, V1.S4
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x6e21fd82 // fdiv v2.4s, v12.4s, v1.4s
+	FMOVQ F2, 0(R0)
+	ADD $16, R1
+	ADD $16, R0
+	SUBS $1, R3
+	BNE one
+
+done:
+	MOVD singles+24(FP), R4
+	CMP $1, R4
+	BLT finished
+
+single:
+	FMOVS 0(R1), F0
+	FMOVS 48(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2c1c00 // eor v0.16b, v0.16b, v12.16b
+	FMOVS 52(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
+	FMOVS 56(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
+	FMOVS 8(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
+	FMOVS 60(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
+	FMOVS 16(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 20(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 24(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
+	FMOVS 28(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 32(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 36(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	VSHL $23, V1.S4, V1.S4
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x6e21fd82 // fdiv v2.4s, v12.4s, v1.4s
+	FMOVS F2, 0(R0)
+	ADD $4, R1
+	ADD $4, R0
+	SUBS $1, R4
+	BNE single
+
+finished:
+	RET
+
+// func unarySiLUFloat32NEON(dst *float32, src *float32, vectors int, singles int, constants *uint32)
+TEXT ·unarySiLUFloat32NEON(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD constants+32(FP), R2
+	MOVD vectors+16(FP), R3
+	CMP $3, R3
+	BLT rest
+
+many:
+	FMOVQ 0(R1), F3
+	FMOVQ 16(R1), F7
+	FMOVQ 32(R1), F11
+	FMOVS 48(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2c1c60 // eor v0.16b, v3.16b, v12.16b
+	WORD $0x6e2c1ce4 // eor v4.16b, v7.16b, v12.16b
+	WORD $0x6e2c1d68 // eor v8.16b, v11.16b, v12.16b
+	FMOVS 52(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
+	WORD $0x4eacf484 // fmin v4.4s, v4.4s, v12.4s
+	WORD $0x4eacf508 // fmin v8.4s, v8.4s, v12.4s
+	FMOVS 56(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
+	WORD $0x4e2cf484 // fmax v4.4s, v4.4s, v12.4s
+	WORD $0x4e2cf508 // fmax v8.4s, v8.4s, v12.4s
+	FMOVS 8(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
+	WORD $0x6e2cdc85 // fmul v5.4s, v4.4s, v12.4s
+	WORD $0x6e2cdd09 // fmul v9.4s, v8.4s, v12.4s
+	FMOVS 60(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
+	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
+	WORD $0x4eacd4a6 // fsub v6.4s, v5.4s, v12.4s
+	WORD $0x4eacd52a // fsub v10.4s, v9.4s, v12.4s
+	FMOVS 16(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
+	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
+	FMOVS 20(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
+	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
+	FMOVS 24(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
+	WORD $0x6e2cdc86 // fmul v6.4s, v4.4s, v12.4s
+	WORD $0x6e2cdd0a // fmul v10.4s, v8.4s, v12.4s
+	FMOVS 28(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	FMOVS 32(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	FMOVS 36(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
+	VSHL $23, V1.S4, V1.S4
+	VSHL $23, V5.S4, V5.S4
+	VSHL $23, V9.S4, V9.S4
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
+	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	WORD $0x6e21fc62 // fdiv v2.4s, v3.4s, v1.4s
+	WORD $0x6e25fce6 // fdiv v6.4s, v7.4s, v5.4s
+	WORD $0x6e29fd6a // fdiv v10.4s, v11.4s, v9.4s
+	FMOVQ F2, 0(R0)
+	FMOVQ F6, 16(R0)
+	FMOVQ F10, 32(R0)
+	ADD $48, R1
+	ADD $48, R0
+	SUB $3, R3
+	CMP $3, R3
+	BGE many
+
+rest:
+	CMP $1, R3
+	BLT done
+
+one:
+	FMOVQ 0(R1), F3
+	FMOVS 48(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2c1c60 // eor v0.16b, v3.16b, v12.16b
+	FMOVS 52(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
+	FMOVS 56(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
+	FMOVS 8(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
+	FMOVS 60(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
+	FMOVS 16(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 20(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 24(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
+	FMOVS 28(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 32(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 36(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	VSHL $23, V1.S4, V1.S4
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x6e21fc62 // fdiv v2.4s, v3.4s, v1.4s
+	FMOVQ F2, 0(R0)
+	ADD $16, R1
+	ADD $16, R0
+	SUBS $1, R3
+	BNE one
+
+done:
+	MOVD singles+24(FP), R4
+	CMP $1, R4
+	BLT finished
+
+single:
+	FMOVS 0(R1), F3
+	FMOVS 48(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2c1c60 // eor v0.16b, v3.16b, v12.16b
+	FMOVS 52(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
+	FMOVS 56(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
+	FMOVS 8(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
+	FMOVS 60(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
+	FMOVS 16(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 20(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 24(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
+	FMOVS 28(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 32(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 36(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	VSHL $23, V1.S4, V1.S4
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x6e21fc62 // fdiv v2.4s, v3.4s, v1.4s
+	FMOVS F2, 0(R0)
+	ADD $4, R1
+	ADD $4, R0
+	SUBS $1, R4
+	BNE single
+
+finished:
+	RET
+
+// func unaryTanhFloat32NEON(dst *float32, src *float32, vectors int, singles int, constants *uint32)
+TEXT ·unaryTanhFloat32NEON(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD constants+32(FP), R2
+	MOVD vectors+16(FP), R3
+	CMP $3, R3
+	BLT rest
+
+many:
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F6
+	FMOVQ 32(R1), F10
+	FMOVS 48(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e6c1c42 // bic v2.16b, v2.16b, v12.16b
+	WORD $0x4e6c1cc6 // bic v6.16b, v6.16b, v12.16b
+	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	FMOVS 64(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacf440 // fmin v0.4s, v2.4s, v12.4s
+	WORD $0x4eacf4c4 // fmin v4.4s, v6.4s, v12.4s
+	WORD $0x4eacf548 // fmin v8.4s, v10.4s, v12.4s
+	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
+	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
+	WORD $0x4e28d508 // fadd v8.4s, v8.4s, v8.4s
+	FMOVS 8(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
+	WORD $0x6e2cdc85 // fmul v5.4s, v4.4s, v12.4s
+	WORD $0x6e2cdd09 // fmul v9.4s, v8.4s, v12.4s
+	FMOVS 60(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
+	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
+	WORD $0x4eacd4a6 // fsub v6.4s, v5.4s, v12.4s
+	WORD $0x4eacd52a // fsub v10.4s, v9.4s, v12.4s
+	FMOVS 16(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
+	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
+	FMOVS 20(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
+	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
+	FMOVS 24(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
+	WORD $0x6e2cdc86 // fmul v6.4s, v4.4s, v12.4s
+	WORD $0x6e2cdd0a // fmul v10.4s, v8.4s, v12.4s
+	FMOVS 28(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	FMOVS 32(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	FMOVS 36(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
+	VSHL $23, V1.S4, V1.S4
+	VSHL $23, V5.S4, V5.S4
+	VSHL $23, V9.S4, V9.S4
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacd420 // fsub v0.4s, v1.4s, v12.4s
+	WORD $0x4eacd4a4 // fsub v4.4s, v5.4s, v12.4s
+	WORD $0x4eacd528 // fsub v8.4s, v9.4s, v12.4s
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
+	WORD $0x4e2acd28 // fmla v8.4s, v9.4s, v10.4s
+	FMOVS 68(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd401 // fadd v1.4s, v0.4s, v12.4s
+	WORD $0x4e2cd485 // fadd v5.4s, v4.4s, v12.4s
+	WORD $0x4e2cd509 // fadd v9.4s, v8.4s, v12.4s
+	WORD $0x6e21fc02 // fdiv v2.4s, v0.4s, v1.4s
+	WORD $0x6e25fc86 // fdiv v6.4s, v4.4s, v5.4s
+	WORD $0x6e29fd0a // fdiv v10.4s, v8.4s, v9.4s
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F4
+	FMOVQ 32(R1), F8
+	FMOVS 48(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2c1c00 // and v0.16b, v0.16b, v12.16b
+	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
+	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x6e241cc6 // eor v6.16b, v6.16b, v4.16b
+	WORD $0x6e281d4a // eor v10.16b, v10.16b, v8.16b
+	FMOVQ F2, 0(R0)
+	FMOVQ F6, 16(R0)
+	FMOVQ F10, 32(R0)
+	ADD $48, R1
+	ADD $48, R0
+	SUB $3, R3
+	CMP $3, R3
+	BGE many
+
+rest:
+	CMP $1, R3
+	BLT done
+
+one:
+	FMOVQ 0(R1), F2
+	FMOVS 48(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e6c1c42 // bic v2.16b, v2.16b, v12.16b
+	FMOVS 64(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacf440 // fmin v0.4s, v2.4s, v12.4s
+	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
+	FMOVS 8(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
+	FMOVS 60(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
+	FMOVS 16(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 20(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 24(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
+	FMOVS 28(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 32(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 36(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	VSHL $23, V1.S4, V1.S4
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacd420 // fsub v0.4s, v1.4s, v12.4s
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	FMOVS 68(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd401 // fadd v1.4s, v0.4s, v12.4s
+	WORD $0x6e21fc02 // fdiv v2.4s, v0.4s, v1.4s
+	FMOVQ 0(R1), F0
+	FMOVS 48(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2c1c00 // and v0.16b, v0.16b, v12.16b
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	FMOVQ F2, 0(R0)
+	ADD $16, R1
+	ADD $16, R0
+	SUBS $1, R3
+	BNE one
+
+done:
+	MOVD singles+24(FP), R4
+	CMP $1, R4
+	BLT finished
+
+single:
+	FMOVS 0(R1), F2
+	FMOVS 48(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e6c1c42 // bic v2.16b, v2.16b, v12.16b
+	FMOVS 64(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacf440 // fmin v0.4s, v2.4s, v12.4s
+	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
+	FMOVS 8(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
+	FMOVS 60(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
+	FMOVS 16(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 20(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 24(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
+	FMOVS 28(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 32(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 36(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	VSHL $23, V1.S4, V1.S4
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacd420 // fsub v0.4s, v1.4s, v12.4s
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	FMOVS 68(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd401 // fadd v1.4s, v0.4s, v12.4s
+	WORD $0x6e21fc02 // fdiv v2.4s, v0.4s, v1.4s
+	FMOVS 0(R1), F0
+	FMOVS 48(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2c1c00 // and v0.16b, v0.16b, v12.16b
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	FMOVS F2, 0(R0)
+	ADD $4, R1
+	ADD $4, R0
+	SUBS $1, R4
+	BNE single
+
+finished:
+	RET
+
+// func unaryGELUFloat32NEON(dst *float32, src *float32, vectors int, singles int, constants *uint32)
+TEXT ·unaryGELUFloat32NEON(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD constants+32(FP), R2
+	MOVD vectors+16(FP), R3
+	CMP $3, R3
+	BLT rest
+
+many:
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F6
+	FMOVQ 32(R1), F10
+	FMOVS 48(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e6c1c42 // bic v2.16b, v2.16b, v12.16b
+	WORD $0x4e6c1cc6 // bic v6.16b, v6.16b, v12.16b
+	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	FMOVS 72(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd440 // fadd v0.4s, v2.4s, v12.4s
+	WORD $0x4e2cd4c4 // fadd v4.4s, v6.4s, v12.4s
+	WORD $0x4e2cd548 // fadd v8.4s, v10.4s, v12.4s
+	FMOVS 72(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e20fd81 // fdiv v1.4s, v12.4s, v0.4s
+	WORD $0x6e24fd85 // fdiv v5.4s, v12.4s, v4.4s
+	WORD $0x6e28fd89 // fdiv v9.4s, v12.4s, v8.4s
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacd420 // fsub v0.4s, v1.4s, v12.4s
+	WORD $0x4eacd4a4 // fsub v4.4s, v5.4s, v12.4s
+	WORD $0x4eacd528 // fsub v8.4s, v9.4s, v12.4s
+	FMOVS 76(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc03 // fmul v3.4s, v0.4s, v12.4s
+	WORD $0x6e2cdc87 // fmul v7.4s, v4.4s, v12.4s
+	WORD $0x6e2cdd0b // fmul v11.4s, v8.4s, v12.4s
+	FMOVS 80(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
+	WORD $0x4e2cd4e7 // fadd v7.4s, v7.4s, v12.4s
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	FMOVS 84(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
+	VMOV V13.B16, V3.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cced // fmla v13.4s, v7.4s, v4.4s
+	VMOV V13.B16, V7.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd6d // fmla v13.4s, v11.4s, v8.4s
+	VMOV V13.B16, V11.B16
+	FMOVS 88(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
+	VMOV V13.B16, V3.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cced // fmla v13.4s, v7.4s, v4.4s
+	VMOV V13.B16, V7.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd6d // fmla v13.4s, v11.4s, v8.4s
+	VMOV V13.B16, V11.B16
+	FMOVS 92(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
+	VMOV V13.B16, V3.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cced // fmla v13.4s, v7.4s, v4.4s
+	VMOV V13.B16, V7.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd6d // fmla v13.4s, v11.4s, v8.4s
+	VMOV V13.B16, V11.B16
+	FMOVS 96(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
+	VMOV V13.B16, V3.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cced // fmla v13.4s, v7.4s, v4.4s
+	VMOV V13.B16, V7.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd6d // fmla v13.4s, v11.4s, v8.4s
+	VMOV V13.B16, V11.B16
+	FMOVS 100(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
+	VMOV V13.B16, V3.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cced // fmla v13.4s, v7.4s, v4.4s
+	VMOV V13.B16, V7.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd6d // fmla v13.4s, v11.4s, v8.4s
+	VMOV V13.B16, V11.B16
+	FMOVS 104(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
+	VMOV V13.B16, V3.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cced // fmla v13.4s, v7.4s, v4.4s
+	VMOV V13.B16, V7.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd6d // fmla v13.4s, v11.4s, v8.4s
+	VMOV V13.B16, V11.B16
+	FMOVS 108(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
+	VMOV V13.B16, V3.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cced // fmla v13.4s, v7.4s, v4.4s
+	VMOV V13.B16, V7.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd6d // fmla v13.4s, v11.4s, v8.4s
+	VMOV V13.B16, V11.B16
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
+	WORD $0x6e29dd6b // fmul v11.4s, v11.4s, v9.4s
+	FMOVS 112(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc40 // fmul v0.4s, v2.4s, v12.4s
+	WORD $0x6e2cdcc4 // fmul v4.4s, v6.4s, v12.4s
+	WORD $0x6e2cdd48 // fmul v8.4s, v10.4s, v12.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	FMOVS 56(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
+	WORD $0x4e2cf484 // fmax v4.4s, v4.4s, v12.4s
+	WORD $0x4e2cf508 // fmax v8.4s, v8.4s, v12.4s
+	FMOVS 8(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
+	WORD $0x6e2cdc85 // fmul v5.4s, v4.4s, v12.4s
+	WORD $0x6e2cdd09 // fmul v9.4s, v8.4s, v12.4s
+	FMOVS 60(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
+	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
+	WORD $0x4eacd4a6 // fsub v6.4s, v5.4s, v12.4s
+	WORD $0x4eacd52a // fsub v10.4s, v9.4s, v12.4s
+	FMOVS 16(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
+	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
+	FMOVS 20(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
+	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
+	FMOVS 24(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
+	WORD $0x6e2cdc86 // fmul v6.4s, v4.4s, v12.4s
+	WORD $0x6e2cdd0a // fmul v10.4s, v8.4s, v12.4s
+	FMOVS 28(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	FMOVS 32(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	FMOVS 36(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
+	VSHL $23, V1.S4, V1.S4
+	VSHL $23, V5.S4, V5.S4
+	VSHL $23, V9.S4, V9.S4
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F4
+	FMOVQ 32(R1), F8
+	FMOVS 48(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2c1c02 // and v2.16b, v0.16b, v12.16b
+	WORD $0x4e2c1c86 // and v6.16b, v4.16b, v12.16b
+	WORD $0x4e2c1d0a // and v10.16b, v8.16b, v12.16b
+	WORD $0x6e221c63 // eor v3.16b, v3.16b, v2.16b
+	WORD $0x6e261ce7 // eor v7.16b, v7.16b, v6.16b
+	WORD $0x6e2a1d6b // eor v11.16b, v11.16b, v10.16b
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2c1c42 // eor v2.16b, v2.16b, v12.16b
+	WORD $0x6e2c1cc6 // eor v6.16b, v6.16b, v12.16b
+	WORD $0x6e2c1d4a // eor v10.16b, v10.16b, v12.16b
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
+	WORD $0x4e29cd6a // fmla v10.4s, v11.4s, v9.4s
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
+	FMOVQ F2, 0(R0)
+	FMOVQ F6, 16(R0)
+	FMOVQ F10, 32(R0)
+	ADD $48, R1
+	ADD $48, R0
+	SUB $3, R3
+	CMP $3, R3
+	BGE many
+
+rest:
+	CMP $1, R3
+	BLT done
+
+one:
+	FMOVQ 0(R1), F2
+	FMOVS 48(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e6c1c42 // bic v2.16b, v2.16b, v12.16b
+	FMOVS 72(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd440 // fadd v0.4s, v2.4s, v12.4s
+	FMOVS 72(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e20fd81 // fdiv v1.4s, v12.4s, v0.4s
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacd420 // fsub v0.4s, v1.4s, v12.4s
+	FMOVS 76(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc03 // fmul v3.4s, v0.4s, v12.4s
+	FMOVS 80(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
+	FMOVS 84(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
+	VMOV V13.B16, V3.B16
+	FMOVS 88(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
+	VMOV V13.B16, V3.B16
+	FMOVS 92(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
+	VMOV V13.B16, V3.B16
+	FMOVS 96(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
+	VMOV V13.B16, V3.B16
+	FMOVS 100(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
+	VMOV V13.B16, V3.B16
+	FMOVS 104(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
+	VMOV V13.B16, V3.B16
+	FMOVS 108(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
+	VMOV V13.B16, V3.B16
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	FMOVS 112(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc40 // fmul v0.4s, v2.4s, v12.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	FMOVS 56(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
+	FMOVS 8(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
+	FMOVS 60(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
+	FMOVS 16(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 20(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 24(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
+	FMOVS 28(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 32(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 36(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	VSHL $23, V1.S4, V1.S4
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	FMOVQ 0(R1), F0
+	FMOVS 48(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2c1c02 // and v2.16b, v0.16b, v12.16b
+	WORD $0x6e221c63 // eor v3.16b, v3.16b, v2.16b
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2c1c42 // eor v2.16b, v2.16b, v12.16b
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVQ F2, 0(R0)
+	ADD $16, R1
+	ADD $16, R0
+	SUBS $1, R3
+	BNE one
+
+done:
+	MOVD singles+24(FP), R4
+	CMP $1, R4
+	BLT finished
+
+single:
+	FMOVS 0(R1), F2
+	FMOVS 48(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e6c1c42 // bic v2.16b, v2.16b, v12.16b
+	FMOVS 72(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd440 // fadd v0.4s, v2.4s, v12.4s
+	FMOVS 72(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e20fd81 // fdiv v1.4s, v12.4s, v0.4s
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacd420 // fsub v0.4s, v1.4s, v12.4s
+	FMOVS 76(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc03 // fmul v3.4s, v0.4s, v12.4s
+	FMOVS 80(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
+	FMOVS 84(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
+	VMOV V13.B16, V3.B16
+	FMOVS 88(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
+	VMOV V13.B16, V3.B16
+	FMOVS 92(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
+	VMOV V13.B16, V3.B16
+	FMOVS 96(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
+	VMOV V13.B16, V3.B16
+	FMOVS 100(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
+	VMOV V13.B16, V3.B16
+	FMOVS 104(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
+	VMOV V13.B16, V3.B16
+	FMOVS 108(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
+	VMOV V13.B16, V3.B16
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	FMOVS 112(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc40 // fmul v0.4s, v2.4s, v12.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	FMOVS 56(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
+	FMOVS 8(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
+	FMOVS 60(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
+	FMOVS 16(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 20(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 24(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
+	FMOVS 28(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 32(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 36(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	VSHL $23, V1.S4, V1.S4
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	FMOVS 0(R1), F0
+	FMOVS 48(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2c1c02 // and v2.16b, v0.16b, v12.16b
+	WORD $0x6e221c63 // eor v3.16b, v3.16b, v2.16b
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2c1c42 // eor v2.16b, v2.16b, v12.16b
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVS F2, 0(R0)
+	ADD $4, R1
+	ADD $4, R0
+	SUBS $1, R4
+	BNE single
+
+finished:
+	RET
+
+// func unaryGELUTanhFloat32NEON(dst *float32, src *float32, vectors int, singles int, constants *uint32)
+TEXT ·unaryGELUTanhFloat32NEON(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD constants+32(FP), R2
+	MOVD vectors+16(FP), R3
+	CMP $3, R3
+	BLT rest
+
+many:
+	FMOVQ 0(R1), F3
+	FMOVQ 16(R1), F7
+	FMOVQ 32(R1), F11
+	WORD $0x6e23dc61 // fmul v1.4s, v3.4s, v3.4s
+	WORD $0x6e27dce5 // fmul v5.4s, v7.4s, v7.4s
+	WORD $0x6e2bdd69 // fmul v9.4s, v11.4s, v11.4s
+	FMOVS 116(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc20 // fmul v0.4s, v1.4s, v12.4s
+	WORD $0x6e2cdca4 // fmul v4.4s, v5.4s, v12.4s
+	WORD $0x6e2cdd28 // fmul v8.4s, v9.4s, v12.4s
+	FMOVS 120(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd400 // fadd v0.4s, v0.4s, v12.4s
+	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	FMOVS 52(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
+	WORD $0x4eacf484 // fmin v4.4s, v4.4s, v12.4s
+	WORD $0x4eacf508 // fmin v8.4s, v8.4s, v12.4s
+	FMOVS 56(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
+	WORD $0x4e2cf484 // fmax v4.4s, v4.4s, v12.4s
+	WORD $0x4e2cf508 // fmax v8.4s, v8.4s, v12.4s
+	FMOVS 8(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
+	WORD $0x6e2cdc85 // fmul v5.4s, v4.4s, v12.4s
+	WORD $0x6e2cdd09 // fmul v9.4s, v8.4s, v12.4s
+	FMOVS 60(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
+	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
+	WORD $0x4eacd4a6 // fsub v6.4s, v5.4s, v12.4s
+	WORD $0x4eacd52a // fsub v10.4s, v9.4s, v12.4s
+	FMOVS 16(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
+	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
+	FMOVS 20(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
+	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
+	FMOVS 24(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
+	WORD $0x6e2cdc86 // fmul v6.4s, v4.4s, v12.4s
+	WORD $0x6e2cdd0a // fmul v10.4s, v8.4s, v12.4s
+	FMOVS 28(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	FMOVS 32(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	FMOVS 36(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
+	VSHL $23, V1.S4, V1.S4
+	VSHL $23, V5.S4, V5.S4
+	VSHL $23, V9.S4, V9.S4
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
+	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	WORD $0x6e21fc62 // fdiv v2.4s, v3.4s, v1.4s
+	WORD $0x6e25fce6 // fdiv v6.4s, v7.4s, v5.4s
+	WORD $0x6e29fd6a // fdiv v10.4s, v11.4s, v9.4s
+	FMOVQ F2, 0(R0)
+	FMOVQ F6, 16(R0)
+	FMOVQ F10, 32(R0)
+	ADD $48, R1
+	ADD $48, R0
+	SUB $3, R3
+	CMP $3, R3
+	BGE many
+
+rest:
+	CMP $1, R3
+	BLT done
+
+one:
+	FMOVQ 0(R1), F3
+	WORD $0x6e23dc61 // fmul v1.4s, v3.4s, v3.4s
+	FMOVS 116(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc20 // fmul v0.4s, v1.4s, v12.4s
+	FMOVS 120(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd400 // fadd v0.4s, v0.4s, v12.4s
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	FMOVS 52(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
+	FMOVS 56(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
+	FMOVS 8(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
+	FMOVS 60(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
+	FMOVS 16(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 20(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 24(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
+	FMOVS 28(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 32(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 36(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	VSHL $23, V1.S4, V1.S4
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x6e21fc62 // fdiv v2.4s, v3.4s, v1.4s
+	FMOVQ F2, 0(R0)
+	ADD $16, R1
+	ADD $16, R0
+	SUBS $1, R3
+	BNE one
+
+done:
+	MOVD singles+24(FP), R4
+	CMP $1, R4
+	BLT finished
+
+single:
+	FMOVS 0(R1), F3
+	WORD $0x6e23dc61 // fmul v1.4s, v3.4s, v3.4s
+	FMOVS 116(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc20 // fmul v0.4s, v1.4s, v12.4s
+	FMOVS 120(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd400 // fadd v0.4s, v0.4s, v12.4s
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	FMOVS 52(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
+	FMOVS 56(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
+	FMOVS 8(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
+	FMOVS 60(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
+	FMOVS 16(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 20(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 24(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
+	FMOVS 28(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 32(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 36(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	VSHL $23, V1.S4, V1.S4
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x6e21fc62 // fdiv v2.4s, v3.4s, v1.4s
+	FMOVS F2, 0(R0)
+	ADD $4, R1
+	ADD $4, R0
+	SUBS $1, R4
+	BNE single
+
+finished:
+	RET
+
+// func unaryAbsFloat32NEON(dst *float32, src *float32, vectors int, singles int, constants *uint32)
+TEXT ·unaryAbsFloat32NEON(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD constants+32(FP), R2
+	MOVD vectors+16(FP), R3
+	CMP $3, R3
+	BLT rest
+
+many:
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F6
+	FMOVQ 32(R1), F10
+	FMOVS 48(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e6c1c42 // bic v2.16b, v2.16b, v12.16b
+	WORD $0x4e6c1cc6 // bic v6.16b, v6.16b, v12.16b
+	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	FMOVQ F2, 0(R0)
+	FMOVQ F6, 16(R0)
+	FMOVQ F10, 32(R0)
+	ADD $48, R1
+	ADD $48, R0
+	SUB $3, R3
+	CMP $3, R3
+	BGE many
+
+rest:
+	CMP $1, R3
+	BLT done
+
+one:
+	FMOVQ 0(R1), F2
+	FMOVS 48(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e6c1c42 // bic v2.16b, v2.16b, v12.16b
+	FMOVQ F2, 0(R0)
+	ADD $16, R1
+	ADD $16, R0
+	SUBS $1, R3
+	BNE one
+
+done:
+	MOVD singles+24(FP), R4
+	CMP $1, R4
+	BLT finished
+
+single:
+	FMOVS 0(R1), F2
+	FMOVS 48(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e6c1c42 // bic v2.16b, v2.16b, v12.16b
+	FMOVS F2, 0(R0)
+	ADD $4, R1
+	ADD $4, R0
+	SUBS $1, R4
+	BNE single
+
+finished:
+	RET
+
+// func unarySqrtFloat32NEON(dst *float32, src *float32, vectors int, singles int, constants *uint32)
+TEXT ·unarySqrtFloat32NEON(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD constants+32(FP), R2
+	MOVD vectors+16(FP), R3
+	CMP $3, R3
+	BLT rest
+
+many:
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F6
+	FMOVQ 32(R1), F10
+	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	FMOVQ F2, 0(R0)
+	FMOVQ F6, 16(R0)
+	FMOVQ F10, 32(R0)
+	ADD $48, R1
+	ADD $48, R0
+	SUB $3, R3
+	CMP $3, R3
+	BGE many
+
+rest:
+	CMP $1, R3
+	BLT done
+
+one:
+	FMOVQ 0(R1), F2
+	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	FMOVQ F2, 0(R0)
+	ADD $16, R1
+	ADD $16, R0
+	SUBS $1, R3
+	BNE one
+
+done:
+	MOVD singles+24(FP), R4
+	CMP $1, R4
+	BLT finished
+
+single:
+	FMOVS 0(R1), F2
+	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	FMOVS F2, 0(R0)
+	ADD $4, R1
+	ADD $4, R0
+	SUBS $1, R4
+	BNE single
+
+finished:
+	RET
+
+// func shiftedExpFloat32NEON(dst *float32, src *float32, vectors int, singles int, constants *uint32, shift float32)
+TEXT ·shiftedExpFloat32NEON(SB), NOSPLIT, $0-44
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD constants+32(FP), R2
+	MOVD vectors+16(FP), R3
+	CMP $3, R3
+	BLT rest
+
+many:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F4
+	FMOVQ 32(R1), F8
+	FMOVS shift+40(FP), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
+	WORD $0x4eacd484 // fsub v4.4s, v4.4s, v12.4s
+	WORD $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
+	FMOVS 52(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
+	WORD $0x4eacf484 // fmin v4.4s, v4.4s, v12.4s
+	WORD $0x4eacf508 // fmin v8.4s, v8.4s, v12.4s
+	FMOVS 56(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
+	WORD $0x4e2cf484 // fmax v4.4s, v4.4s, v12.4s
+	WORD $0x4e2cf508 // fmax v8.4s, v8.4s, v12.4s
+	FMOVS 8(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
+	WORD $0x6e2cdc85 // fmul v5.4s, v4.4s, v12.4s
+	WORD $0x6e2cdd09 // fmul v9.4s, v8.4s, v12.4s
+	FMOVS 60(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
+	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
+	WORD $0x4eacd4a6 // fsub v6.4s, v5.4s, v12.4s
+	WORD $0x4eacd52a // fsub v10.4s, v9.4s, v12.4s
+	FMOVS 16(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
+	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
+	FMOVS 20(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
+	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
+	FMOVS 24(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
+	WORD $0x6e2cdc86 // fmul v6.4s, v4.4s, v12.4s
+	WORD $0x6e2cdd0a // fmul v10.4s, v8.4s, v12.4s
+	FMOVS 28(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	FMOVS 32(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	FMOVS 36(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
+	VMOV V13.B16, V6.B16
+	VMOV V12.B16, V13.B16
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	VMOV V13.B16, V10.B16
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
+	VSHL $23, V1.S4, V1.S4
+	VSHL $23, V5.S4, V5.S4
+	VSHL $23, V9.S4, V9.S4
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	FMOVQ F1, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F9, 32(R0)
+	ADD $48, R1
+	ADD $48, R0
+	SUB $3, R3
+	CMP $3, R3
+	BGE many
+
+rest:
+	CMP $1, R3
+	BLT done
+
+one:
+	FMOVQ 0(R1), F0
+	FMOVS shift+40(FP), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
+	FMOVS 52(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
+	FMOVS 56(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
+	FMOVS 8(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
+	FMOVS 60(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
+	FMOVS 16(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 20(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 24(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
+	FMOVS 28(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 32(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 36(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	VSHL $23, V1.S4, V1.S4
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	FMOVQ F1, 0(R0)
+	ADD $16, R1
+	ADD $16, R0
+	SUBS $1, R3
+	BNE one
+
+done:
+	MOVD singles+24(FP), R4
+	CMP $1, R4
+	BLT finished
+
+single:
+	FMOVS 0(R1), F0
+	FMOVS shift+40(FP), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
+	FMOVS 52(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
+	FMOVS 56(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
+	FMOVS 8(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
+	FMOVS 60(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
+	FMOVS 16(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 20(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
+	FMOVS 24(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
+	FMOVS 28(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 32(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 36(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 40(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
+	VMOV V13.B16, V2.B16
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	VSHL $23, V1.S4, V1.S4
+	FMOVS 44(R2), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	FMOVS F1, 0(R0)
+	ADD $4, R1
+	ADD $4, R0
+	SUBS $1, R4
+	BNE single
+
+finished:
 	RET
 
 // func widenFloat16NEON(dst *float32, src *uint16, vectors int)

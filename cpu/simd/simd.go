@@ -50,6 +50,7 @@ type Ops[T Number] struct {
 	transpose func(dst *T, dstRow int, src *T, srcRow, squares int)
 	side      int
 	rowKernels[T, T]
+	floatKernels[T]
 }
 
 // Lanes returns the elements in one vector.

@@ -83,14 +83,19 @@ func (g *generator) fold(op operation, t format) string {
 	g.advanceBy(last, g.vectorBytes)
 	g.repeat(extra, "tail")
 	g.label("combine")
-	for half := vector(totals / 2); half > 0; half /= 2 {
+	g.returnTotal(op, totals)
+	return name
+}
+
+// returnTotal combines all lanes of the first registers.
+func (g *generator) returnTotal(op operation, totals vector) {
+	for half := totals / 2; half > 0; half /= 2 {
 		for v := range half {
 			g.apply(op, v, v, half+v)
 		}
 	}
 	g.foldLanes(op, 0)
 	g.returnFirstLane(0)
-	return name
 }
 
 func (g *generator) convert(name string, to, from format) string {

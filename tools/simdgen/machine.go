@@ -61,9 +61,15 @@ type vectors interface {
 	storeUncached(to address, src vector)
 	fence()
 	broadcast(dst vector, from address)
+	broadcastParam(dst vector, name string)
 
 	apply(op operation, dst, a, b vector)
 	multiplyAdd(sum, a, b vector)
+	// scaleAndAdd sets v to v*factor + term. It overwrites register 13.
+	scaleAndAdd(v, factor, term vector)
+	squareRoot(dst, src vector)
+	// shiftBits shifts 32-bit lanes, to the right if left is negative.
+	shiftBits(dst, src vector, left int)
 	// loadFactor reads one element, in whichever form addScaled takes.
 	loadFactor(dst vector, from address)
 	addScaled(sum, v, factor vector)
@@ -71,6 +77,7 @@ type vectors interface {
 	// foldLanes combines all lanes into the first.
 	foldLanes(op operation, v vector)
 	addFirstLaneTo(to address, src vector)
+	storeFirstLane(to address, src vector)
 	returnFirstLane(src vector)
 
 	// loadSegment reads the given 16 bytes of a vector. The first clears the others.
@@ -109,6 +116,17 @@ const (
 	div     operation = "Div"
 	maximum operation = "Maximum"
 	minimum operation = "Minimum"
+)
+
+// The operations that only formulas use.
+const (
+	// atLeast and atMost are a quicker maximum and minimum, where b is no NaN.
+	atLeast   operation = "atLeast"
+	atMost    operation = "atMost"
+	andBits   operation = "andBits"
+	xorBits   operation = "xorBits"
+	clearBits operation = "clearBits"
+	subBits   operation = "subBits" // as 32-bit integers
 )
 
 type format struct {

@@ -52,6 +52,8 @@ type generator struct {
 	machine
 	traits
 	declarations, assignments strings.Builder
+	// constants holds the bits of the numbers that formulas read.
+	constants []uint32
 }
 
 func (g *generator) routines() {
@@ -67,7 +69,10 @@ func (g *generator) routines() {
 			g.assign(t, "tile", fmt.Sprintf("append(s.%s.tile, %s)", t.name, g.tile(t, width)))
 		}
 		g.rowKernels(t, t)
+		g.assign(t, "squaredDistance", g.squaredDistance(t))
+		g.assign(t, "normalize", g.normalize(t))
 	}
+	g.functions()
 	for _, t := range []format{f16, bf16} {
 		g.assign(t, "lanes", g.lanes(f32))
 		g.assign(t, "tileCols", g.tileVectors*g.lanes(f32))

@@ -13,12 +13,17 @@ var (
 	armLanewise = map[operation]armInstruction{
 		add: {"fadd", 0x4e20d400}, sub: {"fsub", 0x4ea0d400}, mul: {"fmul", 0x6e20dc00}, div: {"fdiv", 0x6e20fc00},
 		maximum: {"fmax", 0x4e20f400}, minimum: {"fmin", 0x4ea0f400},
+		atLeast: {"fmax", 0x4e20f400}, atMost: {"fmin", 0x4ea0f400}, subBits: {"sub", 0x6ea08400},
+	}
+	armBitwise = map[operation]armInstruction{
+		andBits: {"and", 0x4e201c00}, xorBits: {"eor", 0x6e201c00}, clearBits: {"bic", 0x4e601c00},
 	}
 	armPairwise = map[operation]armInstruction{
 		add: {"faddp", 0x6e20d400}, maximum: {"fmaxp", 0x6e20f400}, minimum: {"fminp", 0x6ea0f400},
 	}
 	armMultiplyAdd     = armInstruction{"fmla", 0x4e20cc00}
 	armMultiplyAddLane = armInstruction{"fmla", 0x4f801000}
+	armSquareRoot      = armInstruction{"fsqrt", 0x6ea1f800}
 	armEqual           = armInstruction{"fcmeq", 0x4e20e400}
 	armWidenHalf       = armInstruction{"fcvtl", 0x0e217800}
 	armRoundToHalf     = armInstruction{"fcvtn", 0x0e216800}
@@ -103,10 +108,44 @@ func (*neon) fence()                                 {}
 
 func (m *neon) broadcast(dst vector, from address) {
 	m.loadFactor(dst, from)
+	m.spreadFirstLane(dst)
+}
+
+func (m *neon) broadcastParam(dst vector, name string) {
+	place, _ := m.slot(m.signature.Params().Lookup(name))
+	m.emit("%s %s, F%d", m.moveElement(), place, dst)
+	m.spreadFirstLane(dst)
+}
+
+func (m *neon) spreadFirstLane(dst vector) {
 	m.emit("VDUP V%d.%s[0], V%[1]d.%[3]s", dst, m.typed("S", "D"), m.arrangement())
 }
 
-func (m *neon) apply(op operation, dst, a, b vector) { m.lanewise(armLanewise[op], dst, a, b) }
+func (m *neon) apply(op operation, dst, a, b vector) {
+	if in, ok := armBitwise[op]; ok {
+		m.word(in, "v%d.16b, v%d.16b, v%d.16b", dst, a, b)
+	} else {
+		m.lanewise(armLanewise[op], dst, a, b)
+	}
+}
+
+func (m *neon) scaleAndAdd(v, factor, term vector) {
+	m.emit("VMOV V%d.B16, V%d.B16", term, temp0)
+	m.multiplyAdd(temp0, v, factor)
+	m.emit("VMOV V%d.B16, V%d.B16", temp0, v)
+}
+
+func (m *neon) squareRoot(dst, src vector) {
+	m.word(armSquareRoot, m.typed("v%[1]d.4s, v%[2]d.4s", "v%[1]d.2d, v%[2]d.2d"), dst, src, 0)
+}
+
+func (m *neon) shiftBits(dst, src vector, left int) {
+	if left < 0 {
+		m.emit("VUSHR $%d, V%d.S4, V%d.S4", -left, src, dst)
+	} else {
+		m.emit("VSHL $%d, V%d.S4, V%d.S4", left, src, dst)
+	}
+}
 
 func (m *neon) multiplyAdd(sum, a, b vector) { m.lanewise(armMultiplyAdd, sum, a, b) }
 
@@ -127,6 +166,10 @@ func (m *neon) foldLanes(op operation, v vector) {
 func (m *neon) addFirstLaneTo(to address, src vector) {
 	m.loadFactor(temp0, to)
 	m.emit("%s F%d, F%d", m.typed("FADDS", "FADDD"), temp0, src)
+	m.storeFirstLane(to, src)
+}
+
+func (m *neon) storeFirstLane(to address, src vector) {
 	m.emit("%s F%d, %s", m.moveElement(), src, m.memory(to))
 }
 

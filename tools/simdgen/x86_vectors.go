@@ -94,18 +94,35 @@ func (m *x86) broadcast(dst vector, from address) {
 	m.typed(m.asm.VBROADCASTSS, m.asm.VBROADCASTSD)(m.memory(from), m.whole(dst))
 }
 
+func (m *x86) broadcastParam(dst vector, name string) {
+	slot, err := m.asm.Param(name).Resolve()
+	if err != nil {
+		panic(err)
+	}
+	m.typed(m.asm.VBROADCASTSS, m.asm.VBROADCASTSD)(slot.Addr, m.whole(dst))
+}
+
 func (m *x86) apply(op operation, dst, a, b vector) { m.applyToPart(op, dst, a, b, m.vectorBytes) }
 
 func (m *x86) applyToPart(op operation, dst, a, b vector, bytes int) {
 	emit := map[operation]instruction{
-		add:     m.typed(m.asm.VADDPS, m.asm.VADDPD),
-		sub:     m.typed(m.asm.VSUBPS, m.asm.VSUBPD),
-		mul:     m.typed(m.asm.VMULPS, m.asm.VMULPD),
-		div:     m.typed(m.asm.VDIVPS, m.asm.VDIVPD),
-		maximum: m.typed(m.asm.VMAXPS, m.asm.VMAXPD),
-		minimum: m.typed(m.asm.VMINPS, m.asm.VMINPD),
+		add:       m.typed(m.asm.VADDPS, m.asm.VADDPD),
+		sub:       m.typed(m.asm.VSUBPS, m.asm.VSUBPD),
+		mul:       m.typed(m.asm.VMULPS, m.asm.VMULPD),
+		div:       m.typed(m.asm.VDIVPS, m.asm.VDIVPD),
+		maximum:   m.typed(m.asm.VMAXPS, m.asm.VMAXPD),
+		minimum:   m.typed(m.asm.VMINPS, m.asm.VMINPD),
+		atLeast:   m.typed(m.asm.VMAXPS, m.asm.VMAXPD),
+		atMost:    m.typed(m.asm.VMINPS, m.asm.VMINPD),
+		andBits:   m.asm.VANDPS,
+		xorBits:   m.asm.VXORPS,
+		clearBits: m.asm.VANDNPS,
+		subBits:   m.asm.VPSUBD,
 	}[op]
 	result, x, y := part(dst, bytes), part(a, bytes), part(b, bytes)
+	if op == atLeast || op == atMost || op == clearBits {
+		x, y = y, x // the second operand is the one whose NaN, or whose bits, survive
+	}
 	if op != maximum && op != minimum {
 		emit(y, x, result)
 		return
@@ -125,6 +142,22 @@ func (m *x86) applyToPart(op operation, dst, a, b vector, bytes int) {
 
 func (m *x86) multiplyAdd(sum, a, b vector) {
 	m.typed(m.asm.VFMADD231PS, m.asm.VFMADD231PD)(m.whole(b), m.whole(a), m.whole(sum))
+}
+
+func (m *x86) scaleAndAdd(v, factor, term vector) {
+	m.typed(m.asm.VFMADD213PS, m.asm.VFMADD213PD)(m.whole(term), m.whole(factor), m.whole(v))
+}
+
+func (m *x86) squareRoot(dst, src vector) {
+	m.typed(m.asm.VSQRTPS, m.asm.VSQRTPD)(m.whole(src), m.whole(dst))
+}
+
+func (m *x86) shiftBits(dst, src vector, left int) {
+	if left < 0 {
+		m.asm.VPSRLD(operand.U8(-left), m.whole(src), m.whole(dst))
+	} else {
+		m.asm.VPSLLD(operand.U8(left), m.whole(src), m.whole(dst))
+	}
 }
 
 func (m *x86) loadFactor(dst vector, from address) { m.broadcast(dst, from) }
@@ -147,6 +180,10 @@ func (m *x86) foldLanes(op operation, v vector) {
 
 func (m *x86) addFirstLaneTo(to address, src vector) {
 	m.typed(m.asm.VADDSS, m.asm.VADDSD)(m.memory(to), part(src, 16), part(src, 16))
+	m.storeFirstLane(to, src)
+}
+
+func (m *x86) storeFirstLane(to address, src vector) {
 	m.typed(m.asm.VMOVSS, m.asm.VMOVSD)(part(src, 16), m.memory(to))
 }
 
