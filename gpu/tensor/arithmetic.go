@@ -19,6 +19,27 @@ func (o Ops) Mul(a, b *Tensor) (*Tensor, error) { return binary(o.queue.For("Mul
 // Div returns a / b. Integer division truncates, and gives 0 where b is 0.
 func (o Ops) Div(a, b *Tensor) (*Tensor, error) { return binary(o.queue.For("Div"), arith.Div, a, b) }
 
+// Pow returns a**b. Integers wrap, and their negative powers truncate toward zero.
+func (o Ops) Pow(a, b *Tensor) (*Tensor, error) {
+	return o.combined("Pow", arith.Pow, a, b)
+}
+
+// Rem returns the remainder of a / b, with the sign of a, like Go's % and math.Mod.
+// For integers it is 0 where b is 0.
+func (o Ops) Rem(a, b *Tensor) (*Tensor, error) {
+	return o.combined("Rem", arith.Rem, a, b)
+}
+
+// Maximum returns the greater of a and b, and NaN where either is.
+func (o Ops) Maximum(a, b *Tensor) (*Tensor, error) {
+	return binary(o.queue.For("Maximum"), arith.Maximum, a, b)
+}
+
+// Minimum returns the lesser of a and b, and NaN where either is.
+func (o Ops) Minimum(a, b *Tensor) (*Tensor, error) {
+	return binary(o.queue.For("Minimum"), arith.Minimum, a, b)
+}
+
 // AddInto sets dst to a + b.
 func (o Ops) AddInto(dst, a, b *Tensor) error {
 	return binaryInto(o.queue.For("AddInto"), arith.Add, dst, a, b)
@@ -37,6 +58,20 @@ func (o Ops) MulInto(dst, a, b *Tensor) error {
 // DivInto sets dst to a / b.
 func (o Ops) DivInto(dst, a, b *Tensor) error {
 	return binaryInto(o.queue.For("DivInto"), arith.Div, dst, a, b)
+}
+
+// MaximumInto sets dst to Maximum(a, b).
+func (o Ops) MaximumInto(dst, a, b *Tensor) error {
+	return binaryInto(o.queue.For("MaximumInto"), arith.Maximum, dst, a, b)
+}
+
+// MinimumInto sets dst to Minimum(a, b).
+func (o Ops) MinimumInto(dst, a, b *Tensor) error {
+	return binaryInto(o.queue.For("MinimumInto"), arith.Minimum, dst, a, b)
+}
+
+func (o Ops) combined(name string, op arith.Binary, a *Tensor, b Operand) (*Tensor, error) {
+	return plan.Eval(o.queue.For(name), plan.Combine(op, a, unwrap(b)))
 }
 
 func binaryShape(q device.Queue, a, b *Tensor) (layout.Layout, error) {

@@ -69,7 +69,7 @@ func binaryIn[T simd.Number](ops *simd.Ops[T], op arith.Binary, dst, a, b *View)
 	j.init(dst, a, b)
 	j.flat = j.cols < 2*shortRow && j.rows > 1
 	limit := grainElements
-	for i, plane := range j.planes {
+	for i, plane := range j.planes[:j.views] {
 		usable := plane.colStride == 1 || plane.colStride == 0
 		if j.flat {
 			usable = plane.isDense(j.rows, j.cols) && !j.crossed || plane.colStride == 0 && plane.rowStride == 0
@@ -116,7 +116,7 @@ func (j *binaryJob[T]) run(start, end int) {
 	}
 }
 
-func (j *binaryJob[T]) apply(m *[3]matrix, rows, cols int) {
+func (j *binaryJob[T]) apply(m *[maxViews]matrix, rows, cols int) {
 	// A column stride of 0 makes an input's row a scalar.
 	lenA, lenB := max(cols*m[1].colStride, 1), max(cols*m[2].colStride, 1)
 	for row := range rows {

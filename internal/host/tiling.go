@@ -4,21 +4,25 @@ import (
 	"math/bits"
 
 	"github.com/puregpu/puregpu/internal/layout"
+	"github.com/puregpu/puregpu/kernels/elementwise"
 )
 
 // grainElements is the least elementwise work that is worth another core.
 const grainElements = 1 << 16
 
+// maxViews is a result and the most inputs that an operation has.
+const maxViews = 1 + elementwise.MaxInputs
+
 // squareSide returns the side of a square of about so many elements. Squares are
 // kindest to the cache when operands disagree on the densest axis.
 func squareSide(elements int) int { return 1 << (bits.Len(uint(elements)) / 2) }
 
-// tiling cuts up to three views of one shape into matching matrices. The first
+// tiling cuts a few views of one shape into matching matrices. The first
 // view is the result, and its densest axis runs along their rows.
 type tiling struct {
 	views                          int
-	outer                          [3]layout.Layout // the other axes
-	planes                         [3]matrix
+	outer                          [maxViews]layout.Layout // the other axes
+	planes                         [maxViews]matrix
 	rows, cols, tileRows, tileCols int
 	// crossed says that an input is densest down the columns.
 	crossed bool
@@ -26,7 +30,7 @@ type tiling struct {
 
 func (t *tiling) init(views ...*View) {
 	t.views = len(views)
-	var layouts [3]*layout.Layout
+	var layouts [maxViews]*layout.Layout
 	for i, v := range views {
 		t.outer[i], layouts[i] = v.Layout, &t.outer[i]
 	}
@@ -85,7 +89,7 @@ func (t *tiling) cut(limit int) (count, grain int) {
 }
 
 // tile returns one tile of each view, and its size.
-func (t *tiling) tile(index int) (tiles [3]matrix, rows, cols int) {
+func (t *tiling) tile(index int) (tiles [maxViews]matrix, rows, cols int) {
 	down, across := ceilDiv(t.rows, t.tileRows), ceilDiv(t.cols, t.tileCols)
 	plane, row, col := index/across/down, index/across%down*t.tileRows, index%across*t.tileCols
 	for i := range t.views {
