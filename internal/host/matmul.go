@@ -17,25 +17,33 @@ import (
 // its error and leaves dst undefined.
 //
 // It takes a reused workspace of 2 MiB for each core, and at most one more.
-func MatMul(ctx context.Context, dst, a, b *View) error {
+func MatMul(ctx context.Context, dst, a, b *View) error { return FusedMatMul(ctx, dst, a, b, nil) }
+
+// FusedMatMul is MatMul with an epilogue, or nil, which is applied while the sums are cached.
+func FusedMatMul(ctx context.Context, dst, a, b *View, e *Epilogue) error {
+	if a.Dims[a.Rank-1] == 0 { // an empty sum is one of a single zero
+		zeros := View{Data: make([]byte, 16), Type: dst.Type}
+		zeros.Rank, zeros.Dims = dst.Rank, dst.Dims
+		left, right := zeros, zeros
+		left.Dims[dst.Rank-1], right.Dims[dst.Rank-2] = 1, 1
+		a, b = &left, &right
+	}
 	switch typ := computeType(dst.Type); {
-	case a.Dims[a.Rank-1] == 0:
-		fill(dst, 0)
 	case typ == dtype.Float32:
-		matMulIn(ctx, &vector.Float32, dst, a, b)
+		matMulIn(ctx, &vector.Float32, dst, a, b, e)
 	case typ == dtype.Float64:
-		matMulIn(ctx, &vector.Float64, dst, a, b)
+		matMulIn(ctx, &vector.Float64, dst, a, b, e)
 	case !typ.IsInteger():
 		panic("host: no product of " + typ.String())
 	// Wrapping makes the sign irrelevant.
 	case typ.Size() == 1:
-		matMulIn(ctx, &uint8Ops, dst, a, b)
+		matMulIn(ctx, &uint8Ops, dst, a, b, e)
 	case typ.Size() == 2:
-		matMulIn(ctx, &vector.Uint16, dst, a, b)
+		matMulIn(ctx, &vector.Uint16, dst, a, b, e)
 	case typ.Size() == 4:
-		matMulIn(ctx, &uint32Ops, dst, a, b)
+		matMulIn(ctx, &uint32Ops, dst, a, b, e)
 	default:
-		matMulIn(ctx, &uint64Ops, dst, a, b)
+		matMulIn(ctx, &uint64Ops, dst, a, b, e)
 	}
 	return ctx.Err()
 }
@@ -50,8 +58,10 @@ type product[T simd.Number] struct {
 	ops *simd.Ops[T]
 	typ dtype.Type // of T
 
-	block                  // the first product, whole
-	cBatch, aBatch, bBatch layout.Layout
+	epilogue *Epilogue
+
+	block                                 // the first product, whole
+	cBatch, aBatch, bBatch, residualBatch layout.Layout
 
 	method               productMethod
 	blockRows, blockCols int
@@ -61,8 +71,9 @@ type product[T simd.Number] struct {
 
 // block is the work c = a·b, where c is m by n and the depth is k.
 type block struct {
-	c, a, b matrix
-	m, n, k int
+	c, a, b        matrix
+	bias, residual matrix // with no type if absent
+	m, n, k        int
 }
 
 type productMethod int
@@ -74,11 +85,19 @@ const (
 	byLoops                           // too small for anything else to pay
 )
 
-func matMulIn[T simd.Number](ctx context.Context, ops *simd.Ops[T], dst, a, b *View) {
-	p := product[T]{ctx: ctx, ops: ops, typ: computeType(dst.Type)}
+func matMulIn[T simd.Number](ctx context.Context, ops *simd.Ops[T], dst, a, b *View, e *Epilogue) {
+	p := product[T]{ctx: ctx, ops: ops, typ: computeType(dst.Type), epilogue: e}
 	p.c, p.m, p.n = splitBatch(dst, &p.cBatch)
 	p.a, _, p.k = splitBatch(a, &p.aBatch)
 	p.b, _, _ = splitBatch(b, &p.bBatch)
+	p.residualBatch = layout.Layout{Rank: p.cBatch.Rank, Dims: p.cBatch.Dims}
+	if e != nil && e.Bias.Type != 0 {
+		p.bias, _, _ = splitBatch(&e.Bias, new(layout.Layout))
+		p.bias.offset = e.Bias.Offset
+	}
+	if e != nil && e.Residual.Type != 0 {
+		p.residual, _, _ = splitBatch(&e.Residual, &p.residualBatch)
+	}
 	p.mergeBatchIntoRows()
 	p.orient()
 	p.plan()
@@ -110,19 +129,19 @@ func splitBatch(v *View, batch *layout.Layout) (m matrix, rows, cols int) {
 
 // mergeBatchIntoRows turns products that share b into one taller product, which reads b once.
 func (p *product[T]) mergeBatchIntoRows() {
-	layout.Coalesce(&p.cBatch, &p.aBatch, &p.bBatch)
+	layout.Coalesce(&p.cBatch, &p.aBatch, &p.bBatch, &p.residualBatch)
 	last := p.cBatch.Rank - 1
-	cStride, aStride := p.cBatch.Strides[last], p.aBatch.Strides[last]
+	cStride, aStride, residualStride := p.cBatch.Strides[last], p.aBatch.Strides[last], p.residualBatch.Strides[last]
 	switch {
 	case p.bBatch.Strides[last] != 0:
 		return
 	case p.m == 1:
-		p.c.rowStride, p.a.rowStride = cStride, aStride
-	case cStride != p.m*p.c.rowStride || aStride != p.m*p.a.rowStride:
+		p.c.rowStride, p.a.rowStride, p.residual.rowStride, p.bias.rowStride = cStride, aStride, residualStride, 0
+	case cStride != p.m*p.c.rowStride || aStride != p.m*p.a.rowStride || residualStride != p.m*p.residual.rowStride || p.bias.rowStride != 0:
 		return
 	}
 	p.m *= p.cBatch.Dims[last]
-	p.cBatch.Rank, p.aBatch.Rank, p.bBatch.Rank = last, last, last
+	p.cBatch.Rank, p.aBatch.Rank, p.bBatch.Rank, p.residualBatch.Rank = last, last, last, last
 }
 
 // orient transposes the whole product where that puts a very short side in m, or
@@ -133,7 +152,10 @@ func (p *product[T]) orient() {
 		swap = p.n < p.m
 	}
 	if swap {
-		p.block = block{c: p.c.transposed(), a: p.b.transposed(), b: p.a.transposed(), m: p.n, n: p.m, k: p.k}
+		p.block = block{
+			c: p.c.transposed(), a: p.b.transposed(), b: p.a.transposed(),
+			bias: p.bias.transposed(), residual: p.residual.transposed(), m: p.n, n: p.m, k: p.k,
+		}
 		p.aBatch, p.bBatch = p.bBatch, p.aBatch
 	}
 }
@@ -142,7 +164,7 @@ func (p *product[T]) plan() {
 	const loopProducts = 128
 	p.blockRows, p.blockCols, p.parts = p.m, p.n, 1
 	switch {
-	case p.m*p.n <= loopProducts/p.k && p.b.typ == p.typ:
+	case p.m*p.n <= loopProducts/p.k && p.b.typ == p.typ && p.c.typ == p.typ && p.epilogue == nil:
 		p.method = byLoops
 	case p.m <= fewRows && p.b.rowStride == 1 && (p.b.colStride != 1 || p.n == 1) && p.k >= shortRow:
 		p.method, p.blockCols = byDots, min(p.n, dotsCols(p.k))
@@ -178,9 +200,10 @@ func (p *product[T]) task(index int) block {
 	batch, row, col := index/across/down, index/across%down*p.blockRows, index%across*p.blockCols
 	first, last := p.partStart(part), p.partStart(part+1)
 	return block{
-		c: p.c.from(row, col).shifted(p.cBatch.Position(batch) + part*p.partStride),
-		a: p.a.from(row, first).shifted(p.aBatch.Position(batch)),
-		b: p.b.from(first, col).shifted(p.bBatch.Position(batch)),
+		c:    p.c.from(row, col).shifted(p.cBatch.Position(batch) + part*p.partStride),
+		a:    p.a.from(row, first).shifted(p.aBatch.Position(batch)),
+		b:    p.b.from(first, col).shifted(p.bBatch.Position(batch)),
+		bias: p.bias.from(row, col), residual: p.residual.from(row, col).shifted(p.residualBatch.Position(batch)),
 		m: min(p.blockRows, p.m-row), n: min(p.blockCols, p.n-col), k: last - first,
 	}
 }
@@ -213,6 +236,7 @@ func (p *product[T]) run(start, end int) {
 				work.c.offset += p.cBatch.Strides[last]
 				work.a.offset += p.aBatch.Strides[last]
 				work.b.offset += p.bBatch.Strides[last]
+				work.residual.offset += p.residualBatch.Strides[last]
 			}
 		}
 	}
@@ -233,17 +257,21 @@ func (p *product[T]) multiply(w *block, space []byte) {
 func (p *product[T]) runInParts() {
 	space := workspaces.get()
 	defer workspaces.put(space)
-	result, results := p.c, p.cBatch
+	whole, results, epilogue := p.block, p.cBatch, p.epilogue
+	p.epilogue = nil
 	size := p.m * p.n
 	p.c, p.cBatch, p.partStride = dense(space[:], p.typ, p.n), layout.Layout{}, size
 	p.cBatch.Append(results.Count(), p.parts*size)
 	count, _ := p.tasks()
 	parallel.For(count, 1, p.run)
 
+	p.epilogue = epilogue
 	for batch := range results.Count() {
 		partials := elements[T](space[:])[batch*p.parts*size:]
 		halve(p.ops, arith.Add, partials, p.parts, size)
-		copyMatrix(result.shifted(results.Position(batch)), p.c.shifted(p.cBatch.Position(batch)), p.m, p.n)
+		w := whole
+		w.c, w.residual = w.c.shifted(results.Position(batch)), w.residual.shifted(p.residualBatch.Position(batch))
+		p.store(&w, 0, p.m, p.c.shifted(p.cBatch.Position(batch)))
 	}
 }
 

@@ -30,7 +30,7 @@ func (p *product[T]) multiplyRows(w *block, space []byte) {
 		totals := rowOf[T](&sums, 0, w.m*w.n)
 		p.ops.Binary(arith.Add, totals, totals, rowOf[T](&partial, 0, w.m*w.n), false)
 	}
-	copyMatrix(w.c, sums, w.m, w.n)
+	p.store(w, 0, w.m, sums)
 }
 
 // sumRun sets sums to the block's product over one range of its depth.

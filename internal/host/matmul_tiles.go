@@ -51,7 +51,7 @@ func evenShare(n, limit, unit int) int { return roundUp(ceilDiv(n, ceilDiv(n, li
 func (p *product[T]) multiplyTiles(w *block, space []byte) {
 	slab, panel, spare := space[:slabBytes], space[slabBytes:][:panelBytes], space[slabBytes+panelBytes:]
 	width := roundUp(w.n, p.ops.Lanes())
-	sums, inPlace := w.c, w.c.hasRowsOf(p.typ) && width == w.n
+	sums, inPlace := w.c, w.c.hasRowsOf(p.typ) && width == w.n && p.epilogue == nil
 	if !inPlace {
 		sums = dense(spare, p.typ, width)
 	}
@@ -68,9 +68,9 @@ func (p *product[T]) multiplyTiles(w *block, space []byte) {
 				a = p.gather(panel, a, rows, depth)
 			}
 			p.multiplyPanel(typed[T](sums.from(row, 0)), typed[T](a), &b, rows, width, depth, first > 0)
-			// These rows are final and still cached: the place for any work on the result.
+			// These rows are final and still cached.
 			if first+depth == w.k && !inPlace {
-				copyMatrix(w.c.from(row, 0), sums.from(row, 0), rows, w.n)
+				p.store(w, row, rows, sums.from(row, 0))
 			}
 		}
 	}

@@ -6,44 +6,148 @@ import (
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/host"
 	"github.com/puregpu/puregpu/internal/layout"
-	"github.com/puregpu/puregpu/kernels/matmul"
-	"github.com/puregpu/puregpu/kernels/matmul/gen"
+	"github.com/puregpu/puregpu/kernels/arith"
 )
 
-// minLargeTiles is the fewest large tiles that keep a big GPU as busy as small ones would.
-const minLargeTiles = 64
+// Epilogue turns a product of floats into Activation(Alpha·product + Beta·Bias) + Residual.
+// Each addend is absent, or has the result's type and shape, and lies apart from
+// the result or exactly on it. Bias is the same for every product of a batch.
+type Epilogue struct {
+	Alpha, Beta    float64
+	Activation     arith.Unary
+	Bias, Residual Operand
+}
 
-type matMulOp struct{ dst, a, b Operand }
+func (e *Epilogue) hasBias() bool { return e.Bias.Type != 0 }
+
+func (e *Epilogue) hasResidual() bool { return e.Residual.Type != 0 }
+
+func (e *Epilogue) changesSums() bool {
+	return e.Alpha != 1 || e.Activation != arith.Unchanged || e.hasBias() || e.hasResidual()
+}
+
+// forHost returns nil for an epilogue that does nothing.
+func (e *Epilogue) forHost() *host.Epilogue {
+	if !e.changesSums() {
+		return nil
+	}
+	return &host.Epilogue{Alpha: e.Alpha, Beta: e.Beta, Activation: e.Activation, Bias: e.Bias.View, Residual: e.Residual.View}
+}
+
+// SeparateProduct makes factors and addends safe to read while dst is written, and broadcasts the addends to it.
+func (ts *Temps) SeparateProduct(q device.Queue, dst, a, b *Operand, e *Epilogue) (err error) {
+	for _, factor := range []*Operand{a, b} {
+		if *factor, err = ts.Apart(q, dst, *factor); err != nil {
+			return err
+		}
+	}
+	for _, addend := range []*Operand{&e.Bias, &e.Residual} {
+		if addend.Type == 0 {
+			continue
+		}
+		if *addend, err = ts.Elementwise(q, dst, *addend); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type matMulOp struct {
+	dst, a, b Operand
+	Epilogue
+}
 
 // MatMul sets dst [batch..., m, n] to a [batch..., m, k] times b [batch..., k, n], which lie apart from it.
 func MatMul(q device.Queue, dst, a, b Operand) error {
-	op := &matMulOp{dst, a, b}
-	steps := min(dst.Count(), briefSteps+1) * min(1+a.Dims[a.Rank-1]/4, briefSteps+1)
-	return Run(q, op, Cost{Steps: steps}, &op.dst, &op.a, &op.b)
+	return FusedMatMul(q, dst, a, b, &Epilogue{Alpha: 1})
+}
+
+// FusedMatMul is MatMul with an epilogue, which is applied before the result is rounded.
+func FusedMatMul(q device.Queue, dst, a, b Operand, e *Epilogue) error {
+	op := &matMulOp{dst, a, b, *e}
+	return Run(q, op, op.cost(), &op.dst, &op.a, &op.b, &op.Bias, &op.Residual)
+}
+
+func (op *matMulOp) cost() Cost {
+	return Cost{Steps: min(op.dst.Count(), briefSteps+1) * min(1+op.inner()/4, briefSteps+1)}
 }
 
 func (op *matMulOp) OnHost(ctx context.Context) error {
-	return host.MatMul(ctx, &op.dst.View, &op.a.View, &op.b.View)
+	return host.FusedMatMul(ctx, &op.dst.View, &op.a.View, &op.b.View, op.forHost())
 }
 
 func (op *matMulOp) OnDevice(q device.Queue) error {
-	dstBatch, dst := op.dst.SplitLast(2)
-	aBatch, a := op.a.SplitLast(2)
-	bBatch, b := op.b.SplitLast(2)
-	layout.Coalesce(&dstBatch, &aBatch, &bBatch)
-	p := matmul.Plan{
-		A:     matmul.Operand{Format: op.a.Format(), Outer: a.Dims[0], OuterStride: a.Strides[0], InnerStride: a.Strides[1]},
-		B:     matmul.Operand{Format: op.b.Format(), Outer: b.Dims[1], OuterStride: b.Strides[1], InnerStride: b.Strides[0]},
-		Inner: a.Dims[1], Dst: op.dst.Format(), RowStride: dst.Strides[0], ColumnStride: dst.Strides[1],
-		Batch: Walk[[3]int](&dstBatch, &aBatch, &bBatch),
+	op.mergeBatch()
+	op.orient()
+	if ClassOf(op.dst.Type) == Float32s && op.rows() <= maxFewRows {
+		return op.byRows(q)
 	}
-	tiles := func(side int) device.Grid {
-		return device.Grid{ceilDiv(p.B.Outer, side), ceilDiv(p.A.Outer, side), p.Batch.Count}
+	return op.byTiles(q, op.chooseTiling(q))
+}
+
+func (op *matMulOp) rows() int { return op.dst.Dims[op.dst.Rank-2] }
+
+func (op *matMulOp) columns() int { return op.dst.Dims[op.dst.Rank-1] }
+
+func (op *matMulOp) inner() int { return op.a.Dims[op.a.Rank-1] }
+
+func (op *matMulOp) batch() int { return op.dst.Count() / (op.rows() * op.columns()) }
+
+func (op *matMulOp) layouts() [5]*layout.Layout {
+	return [...]*layout.Layout{&op.b.Layout, &op.dst.Layout, &op.a.Layout, &op.Bias.Layout, &op.Residual.Layout}
+}
+
+// mergeBatch leaves the fewest batch axes, but at least one, and turns products
+// that share b into one taller product, which reads b once.
+func (op *matMulOp) mergeBatch() {
+	var batches, matrices [5]layout.Layout
+	for i, l := range op.layouts() {
+		if l.Rank == 0 { // an absent addend
+			l.Rank, l.Dims = op.dst.Rank, op.dst.Dims
+		}
+		batches[i], matrices[i] = l.SplitLast(2)
 	}
-	launch, grid := ByClass(op.dst.Type, gen.SmallFloat32, gen.SmallFloat64, gen.SmallInteger, gen.SmallInteger), tiles(matmul.SmallTile)
-	if large := tiles(matmul.LargeTile); ClassOf(op.dst.Type) == Float32s &&
-		min(p.A.Outer, p.B.Outer) > matmul.SmallTile && large[0]*large[1]*large[2] >= minLargeTiles {
-		launch, grid = gen.LargeFloat32, large
+	layout.Coalesce(&batches[0], &batches[1], &batches[2], &batches[3], &batches[4])
+	last, rows := batches[0].Rank-1, op.rows()
+	count := batches[0].Dims[last]
+	merges := count > 1 && batches[0].Strides[last] == 0
+	for i := 1; i < len(batches); i++ {
+		merges = merges && (rows == 1 || batches[i].Strides[last] == rows*matrices[i].Strides[0])
 	}
-	return launch(q, grid, op.dst.Storage, op.a.Storage, op.b.Storage, p)
+	for i, l := range op.layouts() {
+		*l = batches[i]
+		matrix := &matrices[i]
+		if merges {
+			l.Dims[last] = 1
+		}
+		if merges && i > 0 {
+			if matrix.Dims[0] *= count; rows == 1 {
+				matrix.Strides[0] = l.Strides[last]
+			}
+		}
+		l.Append(matrix.Dims[0], matrix.Strides[0])
+		l.Append(matrix.Dims[1], matrix.Strides[1])
+	}
+}
+
+// orient transposes the whole product where that puts a very short side in the
+// rows, or else makes the result's rows dense.
+func (op *matMulOp) orient() {
+	swap := op.dst.Strides[op.dst.Rank-2] == 1
+	if min(op.rows(), op.columns()) <= maxFewRows {
+		swap = op.columns() < op.rows()
+	}
+	if swap {
+		op.a, op.b = op.b, op.a
+		for _, l := range op.layouts() {
+			SwapLastAxes(l)
+		}
+	}
+}
+
+// SwapLastAxes transposes the matrices of a layout.
+func SwapLastAxes(l *layout.Layout) {
+	last := l.Rank - 1
+	l.Dims[last-1], l.Dims[last] = l.Dims[last], l.Dims[last-1]
+	l.Strides[last-1], l.Strides[last] = l.Strides[last], l.Strides[last-1]
 }

@@ -1,4 +1,3 @@
-// Package matmul holds the matrix products.
 package matmul
 
 import (
@@ -7,7 +6,7 @@ import (
 	"github.com/puregpu/puregpu/kernels/strided"
 )
 
-// The sides of the square of the result that a group computes.
+// The sides of the square of the result that a group computes. A grid is columns by rows of tiles, by the batch.
 const (
 	SmallTile = 64
 	LargeTile = 128
@@ -15,22 +14,6 @@ const (
 
 // depth is how much of the inner dimension one round stages in shared memory.
 const depth = 8
-
-// Operand is a factor, seen along its own outer dimension and the shared inner one.
-type Operand struct {
-	Format                   strided.Format
-	Outer                    int
-	OuterStride, InnerStride int
-}
-
-// Plan describes dst = a × b. A grid is columns by rows of tiles, by the batch.
-type Plan struct {
-	A, B                    Operand
-	Inner                   int
-	Dst                     strided.Format
-	RowStride, ColumnStride int
-	Batch                   strided.Walk[[3]int] // in dst, a and b
-}
 
 // The staging areas hold two rounds of both factors, so that one barrier a round is enough.
 type (
@@ -41,29 +24,29 @@ type (
 // LargeFloat32 serves float32, float16 and bfloat16, with 8×8 results a thread.
 //
 //simt:kernel group=256 resident=2
-func LargeFloat32(t *simt.Thread, dst, a, b []byte, plan Plan) {
-	multiply(t, strided.Float32s{}, dst, a, b, &plan, simt.Shared[largeStaging](t)[:], LargeTile)
+func LargeFloat32(t *simt.Thread, dst, a, b, bias, residual []byte, plan Plan) {
+	multiplyFloat32s(t, dst, a, b, bias, residual, &plan, simt.Shared[largeStaging](t)[:], LargeTile)
 }
 
 // SmallFloat32 serves the same types, with 4×4 results a thread.
 //
 //simt:kernel group=256
-func SmallFloat32(t *simt.Thread, dst, a, b []byte, plan Plan) {
-	multiply(t, strided.Float32s{}, dst, a, b, &plan, simt.Shared[smallStaging[float32]](t)[:], SmallTile)
+func SmallFloat32(t *simt.Thread, dst, a, b, bias, residual []byte, plan Plan) {
+	multiplyFloat32s(t, dst, a, b, bias, residual, &plan, simt.Shared[smallStaging[float32]](t)[:], SmallTile)
 }
 
-// SmallFloat64 serves float64.
+// SmallFloat64 serves float64, with no epilogue.
 //
 //simt:kernel group=256
 func SmallFloat64(t *simt.Thread, dst, a, b []byte, plan Plan) {
-	multiply(t, strided.Float64s{}, dst, a, b, &plan, simt.Shared[smallStaging[float64]](t)[:], SmallTile)
+	multiplyPlainly(t, strided.Float64s{}, dst, a, b, &plan, simt.Shared[smallStaging[float64]](t)[:])
 }
 
-// SmallInteger serves the integer types, whose wrapping products do not depend on sign.
+// SmallInteger serves the integer types, whose wrapping products do not depend on sign, with no epilogue.
 //
 //simt:kernel group=256
 func SmallInteger(t *simt.Thread, dst, a, b []byte, plan Plan) {
-	multiply(t, strided.Integers[int64]{}, dst, a, b, &plan, simt.Shared[smallStaging[int64]](t)[:], SmallTile)
+	multiplyPlainly(t, strided.Integers[int64]{}, dst, a, b, &plan, simt.Shared[smallStaging[int64]](t)[:])
 }
 
 // feed is the quad of a factor that one thread stages each round. It runs along
@@ -119,24 +102,67 @@ func stage[V arith.Value](f *feed, staging [][4]V, base, tile int32, values [4]V
 	}
 }
 
-// sums is a thread's results: up to 2×2 blocks of 4×4, which lie 64 apart.
-type sums[V arith.Value] [8][2][4]V
+// sums is a thread's results: up to 2×2 blocks of 4×4, which lie 64 apart. Each quad is a row of a block.
+type sums[V arith.Value] [16][4]V
+
+// quadsOf returns which quad of a block's rows and columns a thread computes.
+// 32 neighbouring threads cover 4×8 of them, so that they read few distinct ones.
+func quadsOf(thread int32) (row, column int32) {
+	return thread>>6<<2 | thread>>3&3, thread>>2&8 | thread&7
+}
+
+func multiplyFloat32s(t *simt.Thread, dst, a, b, bias, residual []byte, plan *Plan, staging [][4]float32, tile int32) {
+	origin, inner := plan.locate(t.GroupZ())
+	total := multiply(t, strided.Float32s{}, a, b, plan, origin, inner, staging, tile)
+	for i := range tile * tile / (4 * GroupSize) {
+		plan.finishFloat32s(dst, bias, residual, placeOf(t, origin, i, tile), total.takeFirst(tile))
+	}
+}
+
+func multiplyPlainly[V arith.Value, Raw any, C strided.Codec[V, Raw]](t *simt.Thread, codec C, dst, a, b []byte, plan *Plan, staging [][4]V) {
+	origin, inner := plan.locate(t.GroupZ())
+	total := multiply(t, codec, a, b, plan, origin, inner, staging, SmallTile)
+	for i := range int32(4) {
+		at := placeOf(t, origin, i, SmallTile)
+		codec.Store(dst, plan.Result.Format, plan.run(plan.Result.Dst, origin[0], at), total.takeFirst(SmallTile))
+	}
+}
+
+// placeOf returns where one of a thread's quads of sums belongs.
+func placeOf(t *simt.Thread, origin [4]int, quad, tile int32) place {
+	row, column := quadsOf(int32(t.LocalX()))
+	return place{
+		origin: origin,
+		row:    t.GroupY()*int(tile) + int(quad>>3*SmallTile+row*4+quad&3),
+		column: t.GroupX()*int(tile) + int(quad>>2&1*SmallTile+column*4),
+	}
+}
+
+// takeFirst removes the first quad. Moving the rest up keeps them in registers,
+// as an index would not, and lets the epilogue be a loop.
+func (total *sums[V]) takeFirst(tile int32) [4]V {
+	first := total[0]
+	//simt:unroll
+	for i := range int32(15) {
+		if i+1 < tile*tile/(4*GroupSize) {
+			total[i] = total[i+1]
+		}
+	}
+	return first
+}
 
 func multiply[V arith.Value, Raw any, C strided.Codec[V, Raw]](
-	t *simt.Thread, codec C, dst, a, b []byte, plan *Plan, staging [][4]V, tile int32,
-) {
-	origin, _ := plan.Batch.Locate(t.GroupZ())
+	t *simt.Thread, codec C, a, b []byte, plan *Plan, origin [4]int, inner int, staging [][4]V, tile int32,
+) (total sums[V]) {
 	thread := int32(t.LocalX())
-	firstRow, firstColumn := t.GroupY()*int(tile), t.GroupX()*int(tile)
-	feedA, feedB := newFeed(&plan.A, origin[1], firstRow, thread, tile), newFeed(&plan.B, origin[2], firstColumn, thread, tile)
-	// 32 neighbouring threads cover 4×8 quads, so that they read few distinct ones.
-	rowQuad, columnQuad := thread>>6<<2|thread>>3&3, thread>>2&8|thread&7
+	feedA := newFeed(&plan.A, origin[1], t.GroupY()*int(tile), thread, tile)
+	feedB := newFeed(&plan.B, origin[2], t.GroupX()*int(tile), thread, tile)
+	rowQuad, columnQuad := quadsOf(thread)
 
-	var total sums[V]
 	factorSize := depth * tile / 4
 	base := int32(0)
-	rawA, rawB := codec.Fetch(a, plan.A.Format, feedA.next(plan.Inner)), codec.Fetch(b, plan.B.Format, feedB.next(plan.Inner))
-	for left := plan.Inner; left > 0; left -= depth {
+	rawA, rawB := codec.Fetch(a, plan.A.Format, feedA.next(inner)), codec.Fetch(b, plan.B.Format, feedB.next(inner))
+	for left := inner; left > 0; left -= depth {
 		stage(&feedA, staging, base, tile, codec.Decode(plan.A.Format, rawA))
 		stage(&feedB, staging, base+factorSize, tile, codec.Decode(plan.B.Format, rawB))
 		t.Barrier()
@@ -144,22 +170,7 @@ func multiply[V arith.Value, Raw any, C strided.Codec[V, Raw]](
 		total.addRound(staging, base, base+factorSize, rowQuad, columnQuad, tile)
 		base ^= 2 * factorSize
 	}
-
-	//simt:unroll
-	for i := range int32(8) {
-		//simt:unroll
-		for block := range int32(2) {
-			row := firstRow + int(i>>2*SmallTile+rowQuad*4+i&3)
-			column := firstColumn + int(block*SmallTile+columnQuad*4)
-			if max(i>>2, block) < tile/SmallTile && row < plan.A.Outer && column < plan.B.Outer {
-				to := strided.Run{
-					Position: origin[0] + row*plan.RowStride + column*plan.ColumnStride,
-					Stride:   plan.ColumnStride, Count: int32(min(plan.B.Outer-column, 4)),
-				}
-				codec.Store(dst, plan.Dst, to, total[i][block])
-			}
-		}
-	}
+	return total
 }
 
 func (total *sums[V]) addRound(staging [][4]V, baseA, baseB, rowQuad, columnQuad, tile int32) {
@@ -179,7 +190,7 @@ func (total *sums[V]) addRound(staging [][4]V, baseA, baseB, rowQuad, columnQuad
 			//simt:unroll
 			for j := range int32(8) {
 				if max(i, j)>>2 < blocks {
-					total[i][j>>2][j&3] += rows[i>>2][i&3] * columns[j>>2][j&3]
+					total[i>>2*8+j>>2*4+i&3][j&3] += rows[i>>2][i&3] * columns[j>>2][j&3]
 				}
 			}
 		}

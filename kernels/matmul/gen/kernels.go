@@ -8,14 +8,680 @@ import (
 	driver "github.com/puregpu/puregpu/driver"
 	device "github.com/puregpu/puregpu/gpu/device"
 	matmul_ "github.com/puregpu/puregpu/kernels/matmul"
+	quant_ "github.com/puregpu/puregpu/kernels/quant"
 	simt_ "github.com/puregpu/puregpu/kernels/simt"
+	strided_ "github.com/puregpu/puregpu/kernels/strided"
 	unsafe "unsafe"
 )
 
+// RegistersFloat32 launches matmul.RegistersFloat32 over a grid of groups of 128 threads.
+func RegistersFloat32(q device.Queue, grid device.Grid, dst device.Span, a device.Span, b device.Span, bias device.Span, residual device.Span, plan matmul_.Plan) error {
+	args := argsOfRegistersFloat32{p0: dst.Size(), p1: a.Size(), p2: b.Size(), p3: bias.Size(), p4: residual.Size(), p5: plan}
+	return q.Launch(&RegistersFloat32Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, a, b, bias, residual)
+}
+
+// RegistersFloat32Kernel is what [RegistersFloat32] launches.
+var RegistersFloat32Kernel = device.Kernel{Describe: describeRegistersFloat32}
+
+type argsOfRegistersFloat32 struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     matmul_.Plan
+}
+
+//go:embed builds/RegistersFloat32.zip
+var bundleOfRegistersFloat32 string
+
+func describeRegistersFloat32() *driver.Program {
+	return &driver.Program{
+		Name:                "matmul.RegistersFloat32",
+		GroupSize:           [3]int{128, 1, 1},
+		Writes:              []bool{true, false, false, false, false},
+		ArgsSize:            680,
+		SharedMemory:        0,
+		DynamicSharedMemory: 34816,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 70},
+		Bundle:              bundleOfRegistersFloat32,
+	}
+}
+
+// TensorCoreSmallFloat16 launches matmul.TensorCoreSmallFloat16 over a grid of groups of 128 threads.
+func TensorCoreSmallFloat16(q device.Queue, grid device.Grid, dst device.Span, a device.Span, b device.Span, bias device.Span, residual device.Span, plan matmul_.Plan) error {
+	args := argsOfTensorCoreSmallFloat16{p0: dst.Size(), p1: a.Size(), p2: b.Size(), p3: bias.Size(), p4: residual.Size(), p5: plan}
+	return q.Launch(&TensorCoreSmallFloat16Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, a, b, bias, residual)
+}
+
+// TensorCoreSmallFloat16Kernel is what [TensorCoreSmallFloat16] launches.
+var TensorCoreSmallFloat16Kernel = device.Kernel{Describe: describeTensorCoreSmallFloat16}
+
+type argsOfTensorCoreSmallFloat16 struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     matmul_.Plan
+}
+
+//go:embed builds/TensorCoreSmallFloat16.zip
+var bundleOfTensorCoreSmallFloat16 string
+
+func describeTensorCoreSmallFloat16() *driver.Program {
+	return &driver.Program{
+		Name:                "matmul.TensorCoreSmallFloat16",
+		GroupSize:           [3]int{128, 1, 1},
+		Writes:              []bool{true, false, false, false, false},
+		ArgsSize:            680,
+		SharedMemory:        0,
+		DynamicSharedMemory: 65536,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 80},
+		Bundle:              bundleOfTensorCoreSmallFloat16,
+	}
+}
+
+// TensorCoreSmallBFloat16 launches matmul.TensorCoreSmallBFloat16 over a grid of groups of 128 threads.
+func TensorCoreSmallBFloat16(q device.Queue, grid device.Grid, dst device.Span, a device.Span, b device.Span, bias device.Span, residual device.Span, plan matmul_.Plan) error {
+	args := argsOfTensorCoreSmallBFloat16{p0: dst.Size(), p1: a.Size(), p2: b.Size(), p3: bias.Size(), p4: residual.Size(), p5: plan}
+	return q.Launch(&TensorCoreSmallBFloat16Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, a, b, bias, residual)
+}
+
+// TensorCoreSmallBFloat16Kernel is what [TensorCoreSmallBFloat16] launches.
+var TensorCoreSmallBFloat16Kernel = device.Kernel{Describe: describeTensorCoreSmallBFloat16}
+
+type argsOfTensorCoreSmallBFloat16 struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     matmul_.Plan
+}
+
+//go:embed builds/TensorCoreSmallBFloat16.zip
+var bundleOfTensorCoreSmallBFloat16 string
+
+func describeTensorCoreSmallBFloat16() *driver.Program {
+	return &driver.Program{
+		Name:                "matmul.TensorCoreSmallBFloat16",
+		GroupSize:           [3]int{128, 1, 1},
+		Writes:              []bool{true, false, false, false, false},
+		ArgsSize:            680,
+		SharedMemory:        0,
+		DynamicSharedMemory: 65536,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 80},
+		Bundle:              bundleOfTensorCoreSmallBFloat16,
+	}
+}
+
+// TensorCoreLargeFloat16 launches matmul.TensorCoreLargeFloat16 over a grid of groups of 128 threads.
+func TensorCoreLargeFloat16(q device.Queue, grid device.Grid, dst device.Span, a device.Span, b device.Span, bias device.Span, residual device.Span, plan matmul_.Plan) error {
+	args := argsOfTensorCoreLargeFloat16{p0: dst.Size(), p1: a.Size(), p2: b.Size(), p3: bias.Size(), p4: residual.Size(), p5: plan}
+	return q.Launch(&TensorCoreLargeFloat16Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, a, b, bias, residual)
+}
+
+// TensorCoreLargeFloat16Kernel is what [TensorCoreLargeFloat16] launches.
+var TensorCoreLargeFloat16Kernel = device.Kernel{Describe: describeTensorCoreLargeFloat16}
+
+type argsOfTensorCoreLargeFloat16 struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     matmul_.Plan
+}
+
+//go:embed builds/TensorCoreLargeFloat16.zip
+var bundleOfTensorCoreLargeFloat16 string
+
+func describeTensorCoreLargeFloat16() *driver.Program {
+	return &driver.Program{
+		Name:                "matmul.TensorCoreLargeFloat16",
+		GroupSize:           [3]int{128, 1, 1},
+		Writes:              []bool{true, false, false, false, false},
+		ArgsSize:            680,
+		SharedMemory:        0,
+		DynamicSharedMemory: 98304,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 80},
+		Bundle:              bundleOfTensorCoreLargeFloat16,
+	}
+}
+
+// TensorCoreLargeBFloat16 launches matmul.TensorCoreLargeBFloat16 over a grid of groups of 128 threads.
+func TensorCoreLargeBFloat16(q device.Queue, grid device.Grid, dst device.Span, a device.Span, b device.Span, bias device.Span, residual device.Span, plan matmul_.Plan) error {
+	args := argsOfTensorCoreLargeBFloat16{p0: dst.Size(), p1: a.Size(), p2: b.Size(), p3: bias.Size(), p4: residual.Size(), p5: plan}
+	return q.Launch(&TensorCoreLargeBFloat16Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, a, b, bias, residual)
+}
+
+// TensorCoreLargeBFloat16Kernel is what [TensorCoreLargeBFloat16] launches.
+var TensorCoreLargeBFloat16Kernel = device.Kernel{Describe: describeTensorCoreLargeBFloat16}
+
+type argsOfTensorCoreLargeBFloat16 struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     matmul_.Plan
+}
+
+//go:embed builds/TensorCoreLargeBFloat16.zip
+var bundleOfTensorCoreLargeBFloat16 string
+
+func describeTensorCoreLargeBFloat16() *driver.Program {
+	return &driver.Program{
+		Name:                "matmul.TensorCoreLargeBFloat16",
+		GroupSize:           [3]int{128, 1, 1},
+		Writes:              []bool{true, false, false, false, false},
+		ArgsSize:            680,
+		SharedMemory:        0,
+		DynamicSharedMemory: 98304,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 80},
+		Bundle:              bundleOfTensorCoreLargeBFloat16,
+	}
+}
+
+// TensorCoreWideFloat16 launches matmul.TensorCoreWideFloat16 over a grid of groups of 256 threads.
+func TensorCoreWideFloat16(q device.Queue, grid device.Grid, dst device.Span, a device.Span, b device.Span, bias device.Span, residual device.Span, plan matmul_.Plan) error {
+	args := argsOfTensorCoreWideFloat16{p0: dst.Size(), p1: a.Size(), p2: b.Size(), p3: bias.Size(), p4: residual.Size(), p5: plan}
+	return q.Launch(&TensorCoreWideFloat16Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, a, b, bias, residual)
+}
+
+// TensorCoreWideFloat16Kernel is what [TensorCoreWideFloat16] launches.
+var TensorCoreWideFloat16Kernel = device.Kernel{Describe: describeTensorCoreWideFloat16}
+
+type argsOfTensorCoreWideFloat16 struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     matmul_.Plan
+}
+
+//go:embed builds/TensorCoreWideFloat16.zip
+var bundleOfTensorCoreWideFloat16 string
+
+func describeTensorCoreWideFloat16() *driver.Program {
+	return &driver.Program{
+		Name:                "matmul.TensorCoreWideFloat16",
+		GroupSize:           [3]int{256, 1, 1},
+		Writes:              []bool{true, false, false, false, false},
+		ArgsSize:            680,
+		SharedMemory:        0,
+		DynamicSharedMemory: 147456,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 80},
+		Bundle:              bundleOfTensorCoreWideFloat16,
+	}
+}
+
+// TensorCoreWideBFloat16 launches matmul.TensorCoreWideBFloat16 over a grid of groups of 256 threads.
+func TensorCoreWideBFloat16(q device.Queue, grid device.Grid, dst device.Span, a device.Span, b device.Span, bias device.Span, residual device.Span, plan matmul_.Plan) error {
+	args := argsOfTensorCoreWideBFloat16{p0: dst.Size(), p1: a.Size(), p2: b.Size(), p3: bias.Size(), p4: residual.Size(), p5: plan}
+	return q.Launch(&TensorCoreWideBFloat16Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, a, b, bias, residual)
+}
+
+// TensorCoreWideBFloat16Kernel is what [TensorCoreWideBFloat16] launches.
+var TensorCoreWideBFloat16Kernel = device.Kernel{Describe: describeTensorCoreWideBFloat16}
+
+type argsOfTensorCoreWideBFloat16 struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     matmul_.Plan
+}
+
+//go:embed builds/TensorCoreWideBFloat16.zip
+var bundleOfTensorCoreWideBFloat16 string
+
+func describeTensorCoreWideBFloat16() *driver.Program {
+	return &driver.Program{
+		Name:                "matmul.TensorCoreWideBFloat16",
+		GroupSize:           [3]int{256, 1, 1},
+		Writes:              []bool{true, false, false, false, false},
+		ArgsSize:            680,
+		SharedMemory:        0,
+		DynamicSharedMemory: 147456,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 80},
+		Bundle:              bundleOfTensorCoreWideBFloat16,
+	}
+}
+
+// CombineFloat32 launches matmul.CombineFloat32 over a grid of groups of 256 threads.
+func CombineFloat32(q device.Queue, grid device.Grid, dst device.Span, parts device.Span, bias device.Span, residual device.Span, plan matmul_.Plan, quadsInRow strided_.Divisor) error {
+	args := argsOfCombineFloat32{p0: dst.Size(), p1: parts.Size(), p2: bias.Size(), p3: residual.Size(), p4: plan, p5: quadsInRow}
+	return q.Launch(&CombineFloat32Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, parts, bias, residual)
+}
+
+// CombineFloat32Kernel is what [CombineFloat32] launches.
+var CombineFloat32Kernel = device.Kernel{Describe: describeCombineFloat32}
+
+type argsOfCombineFloat32 struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     matmul_.Plan
+	p5     strided_.Divisor
+}
+
+//go:embed builds/CombineFloat32.zip
+var bundleOfCombineFloat32 string
+
+func describeCombineFloat32() *driver.Program {
+	return &driver.Program{
+		Name:                "matmul.CombineFloat32",
+		GroupSize:           [3]int{256, 1, 1},
+		Writes:              []bool{true, false, false, false},
+		ArgsSize:            688,
+		SharedMemory:        0,
+		DynamicSharedMemory: 0,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
+		Host:                runCombineFloat32,
+		Bundle:              bundleOfCombineFloat32,
+	}
+}
+
+func runCombineFloat32(groups [3]int, buffers [][]byte, raw []byte, first, last int) error {
+	args := (*argsOfCombineFloat32)(unsafe.Pointer(&raw[0]))
+	p0 := device.Elements[byte](buffers[0])
+	p1 := device.Elements[byte](buffers[1])
+	p2 := device.Elements[byte](buffers[2])
+	p3 := device.Elements[byte](buffers[3])
+	p4 := args.p4
+	p5 := args.p5
+	grid := device.HostGrid(groups, args.header, [3]int{256, 1, 1}, true)
+	return grid.RunGroups(first, last, func(t *simt_.Thread) { matmul_.CombineFloat32(t, p0, p1, p2, p3, p4, p5) })
+}
+
+// CombineFloat64 launches matmul.CombineFloat64 over a grid of groups of 256 threads.
+func CombineFloat64(q device.Queue, grid device.Grid, dst device.Span, parts device.Span, bias device.Span, residual device.Span, plan matmul_.Plan, quadsInRow strided_.Divisor, alpha float64, beta float64) error {
+	args := argsOfCombineFloat64{p0: dst.Size(), p1: parts.Size(), p2: bias.Size(), p3: residual.Size(), p4: plan, p5: quadsInRow, p6: alpha, p7: beta}
+	return q.Launch(&CombineFloat64Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, parts, bias, residual)
+}
+
+// CombineFloat64Kernel is what [CombineFloat64] launches.
+var CombineFloat64Kernel = device.Kernel{Describe: describeCombineFloat64}
+
+type argsOfCombineFloat64 struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     matmul_.Plan
+	p5     strided_.Divisor
+	p6     float64
+	p7     float64
+}
+
+//go:embed builds/CombineFloat64.zip
+var bundleOfCombineFloat64 string
+
+func describeCombineFloat64() *driver.Program {
+	return &driver.Program{
+		Name:                "matmul.CombineFloat64",
+		GroupSize:           [3]int{256, 1, 1},
+		Writes:              []bool{true, false, false, false},
+		ArgsSize:            704,
+		SharedMemory:        0,
+		DynamicSharedMemory: 0,
+		Needs:               driver.Needs{Float64: true, Subgroups: false, ComputeCapability: 0},
+		Host:                runCombineFloat64,
+		Bundle:              bundleOfCombineFloat64,
+	}
+}
+
+func runCombineFloat64(groups [3]int, buffers [][]byte, raw []byte, first, last int) error {
+	args := (*argsOfCombineFloat64)(unsafe.Pointer(&raw[0]))
+	p0 := device.Elements[byte](buffers[0])
+	p1 := device.Elements[byte](buffers[1])
+	p2 := device.Elements[byte](buffers[2])
+	p3 := device.Elements[byte](buffers[3])
+	p4 := args.p4
+	p5 := args.p5
+	p6 := args.p6
+	p7 := args.p7
+	grid := device.HostGrid(groups, args.header, [3]int{256, 1, 1}, true)
+	return grid.RunGroups(first, last, func(t *simt_.Thread) { matmul_.CombineFloat64(t, p0, p1, p2, p3, p4, p5, p6, p7) })
+}
+
+// QuantizedOneRow launches matmul.QuantizedOneRow over a grid of groups of 256 threads.
+func QuantizedOneRow(q device.Queue, grid device.Grid, dst device.Span, a device.Span, b device.Span, bias device.Span, residual device.Span, plan matmul_.Plan, laneBits uint32, format quant_.Format) error {
+	args := argsOfQuantizedOneRow{p0: dst.Size(), p1: a.Size(), p2: b.Size(), p3: bias.Size(), p4: residual.Size(), p5: plan, p6: laneBits, p7: format}
+	return q.Launch(&QuantizedOneRowKernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, a, b, bias, residual)
+}
+
+// QuantizedOneRowKernel is what [QuantizedOneRow] launches.
+var QuantizedOneRowKernel = device.Kernel{Describe: describeQuantizedOneRow}
+
+type argsOfQuantizedOneRow struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     matmul_.Plan
+	p6     uint32
+	p7     quant_.Format
+}
+
+//go:embed builds/QuantizedOneRow.zip
+var bundleOfQuantizedOneRow string
+
+func describeQuantizedOneRow() *driver.Program {
+	return &driver.Program{
+		Name:                "matmul.QuantizedOneRow",
+		GroupSize:           [3]int{256, 1, 1},
+		Writes:              []bool{true, false, false, false, false},
+		ArgsSize:            688,
+		SharedMemory:        4096,
+		DynamicSharedMemory: 0,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
+		Host:                runQuantizedOneRow,
+		Bundle:              bundleOfQuantizedOneRow,
+	}
+}
+
+func runQuantizedOneRow(groups [3]int, buffers [][]byte, raw []byte, first, last int) error {
+	args := (*argsOfQuantizedOneRow)(unsafe.Pointer(&raw[0]))
+	p0 := device.Elements[byte](buffers[0])
+	p1 := device.Elements[byte](buffers[1])
+	p2 := device.Elements[byte](buffers[2])
+	p3 := device.Elements[byte](buffers[3])
+	p4 := device.Elements[byte](buffers[4])
+	p5 := args.p5
+	p6 := args.p6
+	p7 := args.p7
+	grid := device.HostGrid(groups, args.header, [3]int{256, 1, 1}, false)
+	return grid.RunGroups(first, last, func(t *simt_.Thread) { matmul_.QuantizedOneRow(t, p0, p1, p2, p3, p4, p5, p6, p7) })
+}
+
+// QuantizedFewRows launches matmul.QuantizedFewRows over a grid of groups of 256 threads.
+func QuantizedFewRows(q device.Queue, grid device.Grid, dst device.Span, a device.Span, b device.Span, bias device.Span, residual device.Span, plan matmul_.Plan, laneBits uint32, format quant_.Format) error {
+	args := argsOfQuantizedFewRows{p0: dst.Size(), p1: a.Size(), p2: b.Size(), p3: bias.Size(), p4: residual.Size(), p5: plan, p6: laneBits, p7: format}
+	return q.Launch(&QuantizedFewRowsKernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, a, b, bias, residual)
+}
+
+// QuantizedFewRowsKernel is what [QuantizedFewRows] launches.
+var QuantizedFewRowsKernel = device.Kernel{Describe: describeQuantizedFewRows}
+
+type argsOfQuantizedFewRows struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     matmul_.Plan
+	p6     uint32
+	p7     quant_.Format
+}
+
+//go:embed builds/QuantizedFewRows.zip
+var bundleOfQuantizedFewRows string
+
+func describeQuantizedFewRows() *driver.Program {
+	return &driver.Program{
+		Name:                "matmul.QuantizedFewRows",
+		GroupSize:           [3]int{256, 1, 1},
+		Writes:              []bool{true, false, false, false, false},
+		ArgsSize:            688,
+		SharedMemory:        16384,
+		DynamicSharedMemory: 0,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
+		Host:                runQuantizedFewRows,
+		Bundle:              bundleOfQuantizedFewRows,
+	}
+}
+
+func runQuantizedFewRows(groups [3]int, buffers [][]byte, raw []byte, first, last int) error {
+	args := (*argsOfQuantizedFewRows)(unsafe.Pointer(&raw[0]))
+	p0 := device.Elements[byte](buffers[0])
+	p1 := device.Elements[byte](buffers[1])
+	p2 := device.Elements[byte](buffers[2])
+	p3 := device.Elements[byte](buffers[3])
+	p4 := device.Elements[byte](buffers[4])
+	p5 := args.p5
+	p6 := args.p6
+	p7 := args.p7
+	grid := device.HostGrid(groups, args.header, [3]int{256, 1, 1}, false)
+	return grid.RunGroups(first, last, func(t *simt_.Thread) { matmul_.QuantizedFewRows(t, p0, p1, p2, p3, p4, p5, p6, p7) })
+}
+
+// DotsOfOneRow launches matmul.DotsOfOneRow over a grid of groups of 256 threads.
+func DotsOfOneRow(q device.Queue, grid device.Grid, dst device.Span, a device.Span, b device.Span, bias device.Span, residual device.Span, plan matmul_.Plan, teams matmul_.Teams) error {
+	args := argsOfDotsOfOneRow{p0: dst.Size(), p1: a.Size(), p2: b.Size(), p3: bias.Size(), p4: residual.Size(), p5: plan, p6: teams}
+	return q.Launch(&DotsOfOneRowKernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, a, b, bias, residual)
+}
+
+// DotsOfOneRowKernel is what [DotsOfOneRow] launches.
+var DotsOfOneRowKernel = device.Kernel{Describe: describeDotsOfOneRow}
+
+type argsOfDotsOfOneRow struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     matmul_.Plan
+	p6     matmul_.Teams
+}
+
+//go:embed builds/DotsOfOneRow.zip
+var bundleOfDotsOfOneRow string
+
+func describeDotsOfOneRow() *driver.Program {
+	return &driver.Program{
+		Name:                "matmul.DotsOfOneRow",
+		GroupSize:           [3]int{256, 1, 1},
+		Writes:              []bool{true, false, false, false, false},
+		ArgsSize:            688,
+		SharedMemory:        4096,
+		DynamicSharedMemory: 0,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
+		Host:                runDotsOfOneRow,
+		Bundle:              bundleOfDotsOfOneRow,
+	}
+}
+
+func runDotsOfOneRow(groups [3]int, buffers [][]byte, raw []byte, first, last int) error {
+	args := (*argsOfDotsOfOneRow)(unsafe.Pointer(&raw[0]))
+	p0 := device.Elements[byte](buffers[0])
+	p1 := device.Elements[byte](buffers[1])
+	p2 := device.Elements[byte](buffers[2])
+	p3 := device.Elements[byte](buffers[3])
+	p4 := device.Elements[byte](buffers[4])
+	p5 := args.p5
+	p6 := args.p6
+	grid := device.HostGrid(groups, args.header, [3]int{256, 1, 1}, false)
+	return grid.RunGroups(first, last, func(t *simt_.Thread) { matmul_.DotsOfOneRow(t, p0, p1, p2, p3, p4, p5, p6) })
+}
+
+// DotsOfFewRows launches matmul.DotsOfFewRows over a grid of groups of 256 threads.
+func DotsOfFewRows(q device.Queue, grid device.Grid, dst device.Span, a device.Span, b device.Span, bias device.Span, residual device.Span, plan matmul_.Plan, teams matmul_.Teams) error {
+	args := argsOfDotsOfFewRows{p0: dst.Size(), p1: a.Size(), p2: b.Size(), p3: bias.Size(), p4: residual.Size(), p5: plan, p6: teams}
+	return q.Launch(&DotsOfFewRowsKernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, a, b, bias, residual)
+}
+
+// DotsOfFewRowsKernel is what [DotsOfFewRows] launches.
+var DotsOfFewRowsKernel = device.Kernel{Describe: describeDotsOfFewRows}
+
+type argsOfDotsOfFewRows struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     matmul_.Plan
+	p6     matmul_.Teams
+}
+
+//go:embed builds/DotsOfFewRows.zip
+var bundleOfDotsOfFewRows string
+
+func describeDotsOfFewRows() *driver.Program {
+	return &driver.Program{
+		Name:                "matmul.DotsOfFewRows",
+		GroupSize:           [3]int{256, 1, 1},
+		Writes:              []bool{true, false, false, false, false},
+		ArgsSize:            688,
+		SharedMemory:        16384,
+		DynamicSharedMemory: 0,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
+		Host:                runDotsOfFewRows,
+		Bundle:              bundleOfDotsOfFewRows,
+	}
+}
+
+func runDotsOfFewRows(groups [3]int, buffers [][]byte, raw []byte, first, last int) error {
+	args := (*argsOfDotsOfFewRows)(unsafe.Pointer(&raw[0]))
+	p0 := device.Elements[byte](buffers[0])
+	p1 := device.Elements[byte](buffers[1])
+	p2 := device.Elements[byte](buffers[2])
+	p3 := device.Elements[byte](buffers[3])
+	p4 := device.Elements[byte](buffers[4])
+	p5 := args.p5
+	p6 := args.p6
+	grid := device.HostGrid(groups, args.header, [3]int{256, 1, 1}, false)
+	return grid.RunGroups(first, last, func(t *simt_.Thread) { matmul_.DotsOfFewRows(t, p0, p1, p2, p3, p4, p5, p6) })
+}
+
+// ScaleByOneRow launches matmul.ScaleByOneRow over a grid of groups of 256 threads.
+func ScaleByOneRow(q device.Queue, grid device.Grid, dst device.Span, a device.Span, b device.Span, bias device.Span, residual device.Span, plan matmul_.Plan, teams matmul_.Teams) error {
+	args := argsOfScaleByOneRow{p0: dst.Size(), p1: a.Size(), p2: b.Size(), p3: bias.Size(), p4: residual.Size(), p5: plan, p6: teams}
+	return q.Launch(&ScaleByOneRowKernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, a, b, bias, residual)
+}
+
+// ScaleByOneRowKernel is what [ScaleByOneRow] launches.
+var ScaleByOneRowKernel = device.Kernel{Describe: describeScaleByOneRow}
+
+type argsOfScaleByOneRow struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     matmul_.Plan
+	p6     matmul_.Teams
+}
+
+//go:embed builds/ScaleByOneRow.zip
+var bundleOfScaleByOneRow string
+
+func describeScaleByOneRow() *driver.Program {
+	return &driver.Program{
+		Name:                "matmul.ScaleByOneRow",
+		GroupSize:           [3]int{256, 1, 1},
+		Writes:              []bool{true, false, false, false, false},
+		ArgsSize:            688,
+		SharedMemory:        4096,
+		DynamicSharedMemory: 0,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
+		Host:                runScaleByOneRow,
+		Bundle:              bundleOfScaleByOneRow,
+	}
+}
+
+func runScaleByOneRow(groups [3]int, buffers [][]byte, raw []byte, first, last int) error {
+	args := (*argsOfScaleByOneRow)(unsafe.Pointer(&raw[0]))
+	p0 := device.Elements[byte](buffers[0])
+	p1 := device.Elements[byte](buffers[1])
+	p2 := device.Elements[byte](buffers[2])
+	p3 := device.Elements[byte](buffers[3])
+	p4 := device.Elements[byte](buffers[4])
+	p5 := args.p5
+	p6 := args.p6
+	grid := device.HostGrid(groups, args.header, [3]int{256, 1, 1}, false)
+	return grid.RunGroups(first, last, func(t *simt_.Thread) { matmul_.ScaleByOneRow(t, p0, p1, p2, p3, p4, p5, p6) })
+}
+
+// ScaleByFewRows launches matmul.ScaleByFewRows over a grid of groups of 256 threads.
+func ScaleByFewRows(q device.Queue, grid device.Grid, dst device.Span, a device.Span, b device.Span, bias device.Span, residual device.Span, plan matmul_.Plan, teams matmul_.Teams) error {
+	args := argsOfScaleByFewRows{p0: dst.Size(), p1: a.Size(), p2: b.Size(), p3: bias.Size(), p4: residual.Size(), p5: plan, p6: teams}
+	return q.Launch(&ScaleByFewRowsKernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, a, b, bias, residual)
+}
+
+// ScaleByFewRowsKernel is what [ScaleByFewRows] launches.
+var ScaleByFewRowsKernel = device.Kernel{Describe: describeScaleByFewRows}
+
+type argsOfScaleByFewRows struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     matmul_.Plan
+	p6     matmul_.Teams
+}
+
+//go:embed builds/ScaleByFewRows.zip
+var bundleOfScaleByFewRows string
+
+func describeScaleByFewRows() *driver.Program {
+	return &driver.Program{
+		Name:                "matmul.ScaleByFewRows",
+		GroupSize:           [3]int{256, 1, 1},
+		Writes:              []bool{true, false, false, false, false},
+		ArgsSize:            688,
+		SharedMemory:        16384,
+		DynamicSharedMemory: 0,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
+		Host:                runScaleByFewRows,
+		Bundle:              bundleOfScaleByFewRows,
+	}
+}
+
+func runScaleByFewRows(groups [3]int, buffers [][]byte, raw []byte, first, last int) error {
+	args := (*argsOfScaleByFewRows)(unsafe.Pointer(&raw[0]))
+	p0 := device.Elements[byte](buffers[0])
+	p1 := device.Elements[byte](buffers[1])
+	p2 := device.Elements[byte](buffers[2])
+	p3 := device.Elements[byte](buffers[3])
+	p4 := device.Elements[byte](buffers[4])
+	p5 := args.p5
+	p6 := args.p6
+	grid := device.HostGrid(groups, args.header, [3]int{256, 1, 1}, false)
+	return grid.RunGroups(first, last, func(t *simt_.Thread) { matmul_.ScaleByFewRows(t, p0, p1, p2, p3, p4, p5, p6) })
+}
+
 // LargeFloat32 launches matmul.LargeFloat32 over a grid of groups of 256 threads.
-func LargeFloat32(q device.Queue, grid device.Grid, dst device.Span, a device.Span, b device.Span, plan matmul_.Plan) error {
-	args := argsOfLargeFloat32{p0: dst.Size(), p1: a.Size(), p2: b.Size(), p3: plan}
-	return q.Launch(&LargeFloat32Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, a, b)
+func LargeFloat32(q device.Queue, grid device.Grid, dst device.Span, a device.Span, b device.Span, bias device.Span, residual device.Span, plan matmul_.Plan) error {
+	args := argsOfLargeFloat32{p0: dst.Size(), p1: a.Size(), p2: b.Size(), p3: bias.Size(), p4: residual.Size(), p5: plan}
+	return q.Launch(&LargeFloat32Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, a, b, bias, residual)
 }
 
 // LargeFloat32Kernel is what [LargeFloat32] launches.
@@ -27,7 +693,9 @@ type argsOfLargeFloat32 struct {
 	p0     int
 	p1     int
 	p2     int
-	p3     matmul_.Plan
+	p3     int
+	p4     int
+	p5     matmul_.Plan
 }
 
 //go:embed builds/LargeFloat32.zip
@@ -37,8 +705,8 @@ func describeLargeFloat32() *driver.Program {
 	return &driver.Program{
 		Name:                "matmul.LargeFloat32",
 		GroupSize:           [3]int{256, 1, 1},
-		Writes:              []bool{true, false, false},
-		ArgsSize:            528,
+		Writes:              []bool{true, false, false, false, false},
+		ArgsSize:            680,
 		SharedMemory:        16384,
 		DynamicSharedMemory: 0,
 		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
@@ -52,15 +720,17 @@ func runLargeFloat32(groups [3]int, buffers [][]byte, raw []byte, first, last in
 	p0 := device.Elements[byte](buffers[0])
 	p1 := device.Elements[byte](buffers[1])
 	p2 := device.Elements[byte](buffers[2])
-	p3 := args.p3
+	p3 := device.Elements[byte](buffers[3])
+	p4 := device.Elements[byte](buffers[4])
+	p5 := args.p5
 	grid := device.HostGrid(groups, args.header, [3]int{256, 1, 1}, false)
-	return grid.RunGroups(first, last, func(t *simt_.Thread) { matmul_.LargeFloat32(t, p0, p1, p2, p3) })
+	return grid.RunGroups(first, last, func(t *simt_.Thread) { matmul_.LargeFloat32(t, p0, p1, p2, p3, p4, p5) })
 }
 
 // SmallFloat32 launches matmul.SmallFloat32 over a grid of groups of 256 threads.
-func SmallFloat32(q device.Queue, grid device.Grid, dst device.Span, a device.Span, b device.Span, plan matmul_.Plan) error {
-	args := argsOfSmallFloat32{p0: dst.Size(), p1: a.Size(), p2: b.Size(), p3: plan}
-	return q.Launch(&SmallFloat32Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, a, b)
+func SmallFloat32(q device.Queue, grid device.Grid, dst device.Span, a device.Span, b device.Span, bias device.Span, residual device.Span, plan matmul_.Plan) error {
+	args := argsOfSmallFloat32{p0: dst.Size(), p1: a.Size(), p2: b.Size(), p3: bias.Size(), p4: residual.Size(), p5: plan}
+	return q.Launch(&SmallFloat32Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, a, b, bias, residual)
 }
 
 // SmallFloat32Kernel is what [SmallFloat32] launches.
@@ -72,7 +742,9 @@ type argsOfSmallFloat32 struct {
 	p0     int
 	p1     int
 	p2     int
-	p3     matmul_.Plan
+	p3     int
+	p4     int
+	p5     matmul_.Plan
 }
 
 //go:embed builds/SmallFloat32.zip
@@ -82,8 +754,8 @@ func describeSmallFloat32() *driver.Program {
 	return &driver.Program{
 		Name:                "matmul.SmallFloat32",
 		GroupSize:           [3]int{256, 1, 1},
-		Writes:              []bool{true, false, false},
-		ArgsSize:            528,
+		Writes:              []bool{true, false, false, false, false},
+		ArgsSize:            680,
 		SharedMemory:        8192,
 		DynamicSharedMemory: 0,
 		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
@@ -97,9 +769,11 @@ func runSmallFloat32(groups [3]int, buffers [][]byte, raw []byte, first, last in
 	p0 := device.Elements[byte](buffers[0])
 	p1 := device.Elements[byte](buffers[1])
 	p2 := device.Elements[byte](buffers[2])
-	p3 := args.p3
+	p3 := device.Elements[byte](buffers[3])
+	p4 := device.Elements[byte](buffers[4])
+	p5 := args.p5
 	grid := device.HostGrid(groups, args.header, [3]int{256, 1, 1}, false)
-	return grid.RunGroups(first, last, func(t *simt_.Thread) { matmul_.SmallFloat32(t, p0, p1, p2, p3) })
+	return grid.RunGroups(first, last, func(t *simt_.Thread) { matmul_.SmallFloat32(t, p0, p1, p2, p3, p4, p5) })
 }
 
 // SmallFloat64 launches matmul.SmallFloat64 over a grid of groups of 256 threads.
@@ -128,7 +802,7 @@ func describeSmallFloat64() *driver.Program {
 		Name:                "matmul.SmallFloat64",
 		GroupSize:           [3]int{256, 1, 1},
 		Writes:              []bool{true, false, false},
-		ArgsSize:            528,
+		ArgsSize:            664,
 		SharedMemory:        16384,
 		DynamicSharedMemory: 0,
 		Needs:               driver.Needs{Float64: true, Subgroups: false, ComputeCapability: 0},
@@ -173,7 +847,7 @@ func describeSmallInteger() *driver.Program {
 		Name:                "matmul.SmallInteger",
 		GroupSize:           [3]int{256, 1, 1},
 		Writes:              []bool{true, false, false},
-		ArgsSize:            528,
+		ArgsSize:            664,
 		SharedMemory:        16384,
 		DynamicSharedMemory: 0,
 		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},

@@ -1,0 +1,204 @@
+package plan
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/kernels/arith"
+	"github.com/puregpu/puregpu/kernels/dtype"
+	"github.com/puregpu/puregpu/kernels/matmul"
+	"github.com/puregpu/puregpu/kernels/matmul/gen"
+)
+
+// tiling is a kernel whose groups each compute a tile of the result.
+type tiling struct {
+	Variant       // with no Check, a portable kernel
+	launch        productLauncher
+	rows, columns int
+	// alignment is what a variant needs of its factors, as isAligned takes it.
+	alignment int
+}
+
+var (
+	smallTiles   = portableTiling(&gen.SmallFloat32Kernel, gen.SmallFloat32, matmul.SmallTile)
+	largeTiles   = portableTiling(&gen.LargeFloat32Kernel, gen.LargeFloat32, matmul.LargeTile)
+	float64Tiles = portableTiling(&gen.SmallFloat64Kernel, withoutAddends(gen.SmallFloat64), matmul.SmallTile)
+	integerTiles = portableTiling(&gen.SmallIntegerKernel, withoutAddends(gen.SmallInteger), matmul.SmallTile)
+
+	registerTiles = tunedTiling(&gen.RegistersFloat32Kernel, gen.RegistersFloat32, dtype.Float32, 128, 128)
+	// Tensor-core tilings go from the smallest to the largest.
+	float16Tiles = [...]*tiling{
+		tunedTiling(&gen.TensorCoreSmallFloat16Kernel, gen.TensorCoreSmallFloat16, dtype.Float16, 64, 64),
+		tunedTiling(&gen.TensorCoreLargeFloat16Kernel, gen.TensorCoreLargeFloat16, dtype.Float16, 128, 128),
+		tunedTiling(&gen.TensorCoreWideFloat16Kernel, gen.TensorCoreWideFloat16, dtype.Float16, 128, 256),
+	}
+	bfloat16Tiles = [...]*tiling{
+		tunedTiling(&gen.TensorCoreSmallBFloat16Kernel, gen.TensorCoreSmallBFloat16, dtype.BFloat16, 64, 64),
+		tunedTiling(&gen.TensorCoreLargeBFloat16Kernel, gen.TensorCoreLargeBFloat16, dtype.BFloat16, 128, 128),
+		tunedTiling(&gen.TensorCoreWideBFloat16Kernel, gen.TensorCoreWideBFloat16, dtype.BFloat16, 128, 256),
+	}
+)
+
+func portableTiling(k *device.Kernel, launch productLauncher, side int) *tiling {
+	return &tiling{Variant: Variant{Kernel: k}, launch: launch, rows: side, columns: side}
+}
+
+func tunedTiling(k *device.Kernel, launch productLauncher, elements dtype.Type, rows, columns int) *tiling {
+	t := &tiling{launch: launch, rows: rows, columns: columns, alignment: matmul.TensorCoreAlignment}
+	if elements == dtype.Float32 {
+		t.alignment = 1
+	}
+	t.Variant = Variant{k, func(trial *Trial) error { return t.check(trial, elements) }}
+	return t
+}
+
+func withoutAddends(launch func(q device.Queue, grid device.Grid, dst, a, b device.Span, p matmul.Plan) error) productLauncher {
+	return func(q device.Queue, grid device.Grid, dst, a, b, _, _ device.Span, p matmul.Plan) error {
+		return launch(q, grid, dst, a, b, p)
+	}
+}
+
+// check tries each layout of the factors on a whole tile and its edges, for more rounds than a pipeline has stages.
+func (t *tiling) check(trial *Trial, elements dtype.Type) error {
+	m, k, n := t.rows+8, 4*64+8, t.columns+8
+	tolerance := map[dtype.Type]float64{dtype.Float32: 0x1p-16, dtype.Float16: 0x1p-9, dtype.BFloat16: 0x1p-6}[elements]
+	a, b := trial.Random(elements, 1, m, k), trial.Random(elements, 1, k, n)
+	fused := Epilogue{0.5, 2, arith.GELU, trial.Random(elements, 1, m, n), trial.Random(elements, 1, m, n)}
+	want := trial.Random(elements, 1, m, n)
+	portable := matMulOp{want, a, b, fused}
+	if err := portable.byTiles(trial.Queue, smallTiles); err != nil {
+		return err
+	}
+	for transposed := range 4 {
+		tuned := matMulOp{trial.Random(elements, 1, m, n), a, b, fused}
+		for i, factor := range []*Operand{&tuned.a, &tuned.b} {
+			var err error
+			if *factor, err = trial.Temps.aligned(trial.Queue, *factor, 2-transposed>>i&1, t.alignment); err != nil {
+				return err
+			}
+		}
+		if err := tuned.byTiles(trial.Queue, t); err != nil {
+			return err
+		}
+		if err := trial.Compare(tuned.dst, want, tolerance); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (op *matMulOp) tiles(t *tiling) int {
+	return op.batch() * ceilDiv(op.rows(), t.rows) * ceilDiv(op.columns(), t.columns)
+}
+
+func (op *matMulOp) byTiles(q device.Queue, t *tiling) (err error) {
+	grid := device.Grid{ceilDiv(op.columns(), t.columns), ceilDiv(op.rows(), t.rows)}
+	var temps Temps
+	defer temps.Close()
+	if t.Check != nil {
+		grid = device.Grid{grid[0] * grid[1], 1}
+		for i, factor := range []*Operand{&op.a, &op.b} {
+			axis := denseAxis(factor, factor.Rank-1-i)
+			if axis < 0 {
+				axis = factor.Rank - 1
+			}
+			if *factor, err = temps.aligned(q, *factor, axis, t.alignment); err != nil {
+				return err
+			}
+		}
+	}
+	// Cutting the inner dimension pays when most of the device would be idle for long.
+	const leastPartDepth = 256
+	parts := 1
+	if tiles, units := op.tiles(t), computeUnits(q); op.dst.Type.IsFloat() && 3*tiles <= units {
+		parts = min(2*units/tiles, op.inner()/leastPartDepth)
+	}
+	return op.launch(q, t.launch, grid, parts)
+}
+
+// productClass is the products that share a choice of kernel.
+type productClass struct {
+	Type                        dtype.Type
+	Batch, Rows, Columns, Inner int8 // in half octaves
+	AAlongInner, BAlongInner    bool
+}
+
+// halfOctaves returns about twice the logarithm of a size, and puts each power of two at the top of its class.
+func halfOctaves(size int) int8 {
+	length := bits.Len(uint(size - 1))
+	return int8(2*length + (size-1)>>max(length-2, 0)&1)
+}
+
+func (op *matMulOp) chooseTiling(q device.Queue) *tiling {
+	// Below this many multiplications a launch costs more than the work.
+	const leastTuned = 1 << 18
+	switch {
+	case ClassOf(op.dst.Type) != Float32s:
+		return ByClass(op.dst.Type, nil, float64Tiles, integerTiles, integerTiles)
+	case op.inner() < ceilDiv(leastTuned, op.dst.Count()):
+		return smallTiles
+	}
+	class := productClass{
+		op.dst.Type, halfOctaves(op.batch()), halfOctaves(op.rows()), halfOctaves(op.columns()), halfOctaves(op.inner()),
+		op.a.Strides[op.a.Rank-1] == 1, op.b.Strides[op.b.Rank-2] == 1,
+	}
+	winner := Fastest(q, class, func() Contest { return op.contest(op.entrants(q)) })
+	for _, family := range [][]*tiling{{largeTiles, registerTiles}, float16Tiles[:], bfloat16Tiles[:]} {
+		if i := slices.IndexFunc(family, func(t *tiling) bool { return t.Kernel == winner }); i >= 0 {
+			return family[i]
+		}
+	}
+	return smallTiles
+}
+
+// entrants returns the tilings that could be the fastest, with the likeliest first. It checks no variant that is not among them.
+func (op *matMulOp) entrants(q device.Queue) (entrants []*tiling) {
+	small, large, wide := smallTiles, registerTiles, (*tiling)(nil)
+	switch op.dst.Type {
+	case dtype.Float16:
+		small, large, wide = float16Tiles[0], float16Tiles[1], float16Tiles[2]
+	case dtype.BFloat16:
+		small, large, wide = bfloat16Tiles[0], bfloat16Tiles[1], bfloat16Tiles[2]
+	}
+	enter := func(t, otherwise *tiling) {
+		if t.Check != nil && !t.Usable(q) {
+			t = otherwise
+		}
+		if t != nil {
+			entrants = append(entrants, t)
+		}
+	}
+	units, largeCount := computeUnits(q), op.tiles(large)
+	thin := min(op.rows(), op.columns()) <= small.rows
+	if !thin && 8*largeCount >= units {
+		enter(large, largeTiles)
+	}
+	if thin || largeCount < 4*units {
+		enter(small, smallTiles)
+	}
+	if 2*largeCount < units {
+		slices.Reverse(entrants)
+	}
+	if !thin && wide != nil && op.tiles(wide) >= units/2 && op.columns() > large.columns && !isUntimed(q) {
+		enter(wide, nil)
+	}
+	return entrants
+}
+
+// contest runs the product into a scratch result, since the real one may also be an addend.
+func (op *matMulOp) contest(entrants []*tiling) Contest {
+	c := Contest{Run: func(q device.Queue, entrant int) (err error) {
+		var temps Temps
+		defer temps.Close()
+		trial := *op
+		if trial.dst, err = temps.New(q, op.dst.Type, &op.dst.Layout); err != nil {
+			return err
+		}
+		return trial.byTiles(q, entrants[entrant])
+	}}
+	for _, t := range entrants {
+		c.Kernels = append(c.Kernels, t.Kernel)
+	}
+	return c
+}
