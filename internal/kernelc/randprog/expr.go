@@ -143,7 +143,11 @@ func (g *generator) integer(t *typ, depth int, m mode) string {
 		}
 		return fmt.Sprintf("%s(%s)", t.name, g.expr(from, depth, m))
 	case 3:
-		m = oneOf(g, m, reading)
+		if m == calling {
+			// A built-in function counts as a call, so it sees the value from before.
+			place := g.place(t, true, calling)
+			return fmt.Sprintf("(%s(%s, %s) - exchange(&%[2]s, %[4]s))", oneOf(g, "min", "max"), place, g.constant(t), g.leaf(t, m))
+		}
 		return fmt.Sprintf("%s(%s, %s)", oneOf(g, "min", "max"), g.expr(t, depth, m), g.operand(t, depth, m))
 	case 4:
 		return fmt.Sprintf("%s(bit(%s))", t.name, g.expr(tBool, depth, m))
@@ -226,6 +230,9 @@ func (g *generator) helperCall(f *function) string {
 	args := []string{"h", "in"}
 	for _, t := range f.params {
 		args = append(args, g.anyValue(t, reading))
+	}
+	if g.chance(40) {
+		args[4] = args[3]
 	}
 	return fmt.Sprintf("%s(%s)", f.name, strings.Join(args, ", "))
 }

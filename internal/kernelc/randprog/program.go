@@ -105,10 +105,10 @@ func (g *generator) visible() (all []variable) {
 func (g *generator) helper(name string) {
 	f, focus := &function{name: name}, oneOf(g, dataTypes...)
 	g.begin(f, 1)
-	// The first parameter gives every type a place, and those of one type may alias.
-	f.params = []*typ{pointerTo(tRecord)}
-	for range 1 + g.IntN(3) {
-		f.params = append(f.params, oneOf(g, pointerTo(focus), pointerTo(focus), oneOf(g, dataTypes...), sliceOf(oneOf(g, arrays...).elem)))
+	// The first parameter gives every type a place, and the next two often alias.
+	f.params = []*typ{pointerTo(tRecord), pointerTo(focus), pointerTo(focus)}
+	for range g.IntN(3) {
+		f.params = append(f.params, oneOf(g, oneOf(g, dataTypes...), sliceOf(oneOf(g, arrays...).elem)))
 	}
 	params := []string{"h *uint64", "in [4]uint64"}
 	for i, t := range f.params {
@@ -129,6 +129,8 @@ func (g *generator) helper(name string) {
 	}
 	g.line("func %s(%s) (%s) {", name, strings.Join(params, ", "), strings.Join(results, ", "))
 	locals := len(g.scope)
+	g.line("*%s = %s", g.scope[1].name, g.expr(focus, 2, reading))
+	g.mix(g.scope[2].name, g.scope[2].typ)
 	g.statements(4, 2)
 	g.mixScope(locals)
 	if g.chance(50) {

@@ -82,6 +82,10 @@ func (g *generator) callStatement() {
 		return
 	}
 	f := oneOf(g, g.helpers...)
+	if focus := f.params[1].elem; g.chance(70) { // a local for the pointers to find
+		value := g.expr(focus, 1, reading)
+		g.line("%s := %s", g.declare(focus, false), value)
+	}
 	call := g.helperCall(f)
 	var results []string
 	for _, t := range f.results {
@@ -164,8 +168,12 @@ func (g *generator) loop(depth int) {
 			g.line("for %s := range %s&1 + 2 {", g.declare(t, false), limit)
 		default:
 			whole := oneOf(g, arrays...)
-			over := fmt.Sprintf(oneOf(g, "%s", "&%s", "%s[1:]"), g.place(whole, true, reading))
-			g.line("for %s, %s := range %s {", g.declare(tInt, false), g.declare(whole.elem, false), over)
+			place := g.place(whole, true, reading)
+			key, element := g.declare(tInt, false), g.declare(whole.elem, false)
+			g.line("for %s, %s := range %s {", key, element, fmt.Sprintf(oneOf(g, "%s", "%s", "&%s", "%s[1:]"), place))
+			if !strings.Contains(place, key) && !strings.Contains(place, element) {
+				g.line("%s[%d] = %s", place, whole.length-1, g.expr(whole.elem, 1, reading))
+			}
 		}
 		g.mixScope(g.blockBase)
 		g.body(depth)
