@@ -9,6 +9,7 @@ import (
 	"github.com/puregpu/puregpu/kernels/dtype"
 	"github.com/puregpu/puregpu/kernels/elementwise"
 	"github.com/puregpu/puregpu/kernels/elementwise/gen"
+	"github.com/puregpu/puregpu/kernels/strided"
 )
 
 // pass computes part of an expression into an intermediate.
@@ -116,6 +117,9 @@ func (op *fusedOp) OnDevice(q device.Queue) error {
 	}
 	layout.Simplify(layouts...)
 	p.Quads = Quads[[1 + elementwise.MaxInputs]int](layouts...)
+	if op.dst.Rank <= 2 {
+		p.Rows = elementwise.Rows{Quads: strided.NewDivisor(ceilDiv(p.Quads.Length, 4)), Strides: strides[[1 + elementwise.MaxInputs]int](layouts, 0)}
+	}
 
 	launch := gen.FusedUnsigned
 	switch {

@@ -13,7 +13,15 @@ type FusedPlan struct {
 	UnusedBits uint32
 	Formats    [1 + MaxInputs]strided.Format
 	Quads      strided.Quads[[1 + MaxInputs]int]
+	Rows       Rows
 	Steps      [MaxSteps]Step
+}
+
+// Rows restates a walk of at most two axes, which most are, in a form that takes
+// a quarter of the instructions to follow. It is zero for any other walk.
+type Rows struct {
+	Quads   strided.Divisor // in a row
+	Strides [1 + MaxInputs]int
 }
 
 // FusedFloat32 runs a program on float32, float16, bfloat16 and bool.
@@ -71,7 +79,15 @@ func (plan *FusedPlan) quad(index int) (at [1 + MaxInputs]int, count int32) {
 	if index >= plan.Quads.Count {
 		return at, 0
 	}
-	return plan.Quads.Quad(index)
+	if plan.Rows.Quads.Value == 0 {
+		return plan.Quads.Quad(index)
+	}
+	row, quad := plan.Rows.Quads.Divide(index)
+	//simt:unroll
+	for i := range len(at) {
+		at[i] = plan.Quads.Origin[i] + row*plan.Rows.Strides[i] + 4*quad*plan.Quads.Strides[i]
+	}
+	return at, int32(min(plan.Quads.Length-4*quad, 4))
 }
 
 func (plan *FusedPlan) run(operand int, at [1 + MaxInputs]int, count int32) strided.Run {
@@ -143,7 +159,7 @@ func interpret[V arith.Value, Raw any, U unit[V, Raw]](u U, plan *FusedPlan, r r
 	for i := range plan.Length {
 		step := &plan.Steps[i]
 		if step.Action == Map {
-			a = u.unary(step.Unary, a)
+			a = u.wrap(u.unary(step.Unary, a))
 			continue
 		}
 		var s [4]V
@@ -153,8 +169,9 @@ func interpret[V arith.Value, Raw any, U unit[V, Raw]](u U, plan *FusedPlan, r r
 		} else {
 			s = r.read(step.Source)
 		}
-		if step.Action == CombineReversed {
-			a, s = s, a
+		if step.Action >= Combine && (step.Binary == arith.Add || step.Binary == arith.Mul) { // the commonest, in either order
+			a = u.wrap(arith.ApplyQuad(step.Binary, a, s))
+			continue
 		}
 		switch step.Action {
 		case Load:
@@ -170,7 +187,10 @@ func interpret[V arith.Value, Raw any, U unit[V, Raw]](u U, plan *FusedPlan, r r
 				}
 			}
 		default:
-			a = u.binary(step.Binary, a, s)
+			if step.Action == CombineReversed {
+				a, s = s, a
+			}
+			a = u.wrap(u.binary(step.Binary, a, s))
 		}
 	}
 	return a

@@ -27,9 +27,9 @@ const (
 	Load            Action = iota // a = s
 	Save                          // s = a
 	Map                           // a = Unary(a)
+	Select                        // a = s, where Condition is zero
 	Combine                       // a = a Binary s
 	CombineReversed               // a = s Binary a
-	Select                        // a = s, where Condition is zero
 )
 
 // Step is one instruction of a machine with an accumulator. A program is a list

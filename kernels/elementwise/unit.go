@@ -15,6 +15,8 @@ type unit[V arith.Value, Raw any] interface {
 	constant(bits uint64) V
 	unary(op arith.Unary, x [4]V) [4]V
 	binary(op arith.Binary, x, y [4]V) [4]V
+	// wrap cuts results to the width of the program's type.
+	wrap(x [4]V) [4]V
 }
 
 // shifted drops a quad's first value and appends one. Four rounds of that visit a
@@ -22,17 +24,17 @@ type unit[V arith.Value, Raw any] interface {
 func shifted[V arith.Value](x [4]V, last V) [4]V { return [4]V{x[1], x[2], x[3], last} }
 
 func mapFloats[F fmath.Float](op arith.Unary, x [4]F) [4]F {
-	for range 4 {
+	for range int32(4) {
 		x = shifted(x, arith.ApplyUnary(op, x[0]))
 	}
 	return x
 }
 
 func combineFloats[F fmath.Float](op arith.Binary, x, y [4]F) [4]F {
-	if op <= arith.Mul {
-		return arith.ApplyQuad(op, x, y)
+	if op == arith.Sub {
+		return [4]F{x[0] - y[0], x[1] - y[1], x[2] - y[2], x[3] - y[3]}
 	}
-	for range 4 {
+	for range int32(4) {
 		x, y = shifted(x, arith.ApplyFloat(op, x[0], y[0])), shifted(y, 0)
 	}
 	return x
@@ -67,6 +69,8 @@ func (u float32Unit) Store(dst []byte, f strided.Format, r strided.Run, values [
 }
 
 func (float32Unit) constant(bits uint64) float32 { return math.Float32frombits(uint32(bits)) }
+
+func (float32Unit) wrap(x [4]float32) [4]float32 { return x }
 
 // unary chooses the commonest activations once for the whole quad.
 func (float32Unit) unary(op arith.Unary, x [4]float32) [4]float32 {
@@ -112,32 +116,36 @@ func (u float64Unit) Store(dst []byte, f strided.Format, r strided.Run, values [
 
 func (float64Unit) constant(bits uint64) float64 { return math.Float64frombits(bits) }
 
+func (float64Unit) wrap(x [4]float64) [4]float64 { return x }
+
 func (float64Unit) unary(op arith.Unary, x [4]float64) [4]float64 { return mapFloats(op, x) }
 
 func (float64Unit) binary(op arith.Binary, x, y [4]float64) [4]float64 {
 	return combineFloats(op, x, y)
 }
 
-// integerUnit wraps each result to the width of the program's type.
 type integerUnit[I int64 | uint64] struct {
 	strided.Integers[I]
 	unusedBits uint32
 }
 
-func (u integerUnit[I]) wrap(x I) I { return x << (u.unusedBits & 63) >> (u.unusedBits & 63) }
+func (u integerUnit[I]) wrap(x [4]I) [4]I {
+	n := u.unusedBits & 63
+	return [4]I{x[0] << n >> n, x[1] << n >> n, x[2] << n >> n, x[3] << n >> n}
+}
 
 func (integerUnit[I]) constant(bits uint64) I { return I(bits) }
 
-func (u integerUnit[I]) unary(op arith.Unary, x [4]I) [4]I {
-	for range 4 {
-		x = shifted(x, u.wrap(arith.ApplyIntegerUnary(op, x[0])))
+func (integerUnit[I]) unary(op arith.Unary, x [4]I) [4]I {
+	for range int32(4) {
+		x = shifted(x, arith.ApplyIntegerUnary(op, x[0]))
 	}
 	return x
 }
 
-func (u integerUnit[I]) binary(op arith.Binary, x, y [4]I) [4]I {
-	for range 4 {
-		x, y = shifted(x, u.wrap(arith.ApplyInteger(op, x[0], y[0]))), shifted(y, 0)
+func (integerUnit[I]) binary(op arith.Binary, x, y [4]I) [4]I {
+	for range int32(4) {
+		x, y = shifted(x, arith.ApplyInteger(op, x[0], y[0])), shifted(y, 0)
 	}
 	return x
 }

@@ -136,18 +136,20 @@ func FastNormalCDF[F Float](x F) F {
 	if unsafe.Sizeof(F(0)) != singleBytes {
 		return NormalCDF(x)
 	}
-	if x < -5.5 {
-		return farTail(x)
-	}
 	a := simt.Abs(float32(x))
 	if a > 5.5 {
-		return 1
+		return farTail(x)
 	}
 	return fromTail(x, F(simt.FastExp2(a*tailSeries(a)-1)))
 }
 
 //simt:noinline
-func farTail[F Float](x F) F { return NormalCDF(x) }
+func farTail[F Float](x F) F {
+	if x > 0 {
+		return 1
+	}
+	return NormalCDF(x)
+}
 
 // fromTail returns Φ(x), given Φ(-|x|).
 func fromTail[F Float](x, tail F) F {
