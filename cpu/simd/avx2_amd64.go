@@ -47,6 +47,7 @@ func newAVX2() *Set {
 	s.Float64.squaredDistance = squaredDistanceFloat64AVX2
 	s.Float64.normalize = normalizeFloat64AVX2
 	s.Float32.unary[arith.Exp] = unaryExpFloat32AVX2
+	s.Float32.unary[arith.Log] = unaryLogFloat32AVX2
 	s.Float32.unary[arith.Sigmoid] = unarySigmoidFloat32AVX2
 	s.Float32.unary[arith.SiLU] = unarySiLUFloat32AVX2
 	s.Float32.unary[arith.Tanh] = unaryTanhFloat32AVX2
@@ -55,7 +56,7 @@ func newAVX2() *Set {
 	s.Float32.unary[arith.Abs] = unaryAbsFloat32AVX2
 	s.Float32.unary[arith.Sqrt] = unarySqrtFloat32AVX2
 	s.Float32.shiftedExp = shiftedExpFloat32AVX2
-	s.Float32.constants = []uint32{0xc3160000, 0x43160000, 0x3fb8aa3b, 0x4b4000fe, 0xbf317200, 0xb5bfbe8e, 0x3ab688cd, 0x3c090600, 0x3d2aaa8c, 0x3e2aaa6e, 0x3f000000, 0x3f800000, 0x80000000, 0x42b20000, 0xc2b00000, 0x4b40007f, 0x41a00000, 0x40000000, 0x4087c3b6, 0xbc1b4b29, 0x3d91bb82, 0x3c8856bf, 0xbe13a510, 0xbea3433a, 0xbed3ec24, 0xbec976ba, 0xbe96c427, 0xbe374c14, 0xbf000000, 0xbd922279, 0xbfcc422a}
+	s.Float32.constants = []uint32{0xc3160000, 0x43160000, 0x3fb8aa3b, 0x4b4000fe, 0xbf317200, 0xb5bfbe8e, 0x3ab688cd, 0x3c090600, 0x3d2aaa8c, 0x3e2aaa6e, 0x3f000000, 0x3f800000, 0x800000, 0x4afffffe, 0x41b80000, 0x3f3504f3, 0xc0800000, 0x4b000000, 0x4b00007f, 0x3e6c0819, 0x3e923d0b, 0x3eccccd2, 0x3f2aaaab, 0x35bfbe8e, 0x3f317200, 0x7f800000, 0x0, 0xff800000, 0x80000000, 0x42b20000, 0xc2b00000, 0x4b40007f, 0x41a00000, 0x40000000, 0x4087c3b6, 0xbcde6490, 0xbf000000, 0x3dad1a03, 0x3d4bcdbf, 0xbe0d8f8a, 0xbec7e533, 0xbf12c013, 0xbf19b7f2, 0xbefb7fbe, 0xbea70816, 0xbdb74c13, 0xbd922279, 0xbfcc422a}
 	s.Float16.lanes = 8
 	s.Float16.tileCols = 16
 	s.Float16.widen = widenFloat16AVX2
@@ -74,6 +75,8 @@ func newAVX2() *Set {
 	s.BFloat16.dotGroup = dot4BFloat16AVX2
 	s.BFloat16.addRow = addRows1BFloat16AVX2
 	s.BFloat16.addRowGroup = addRows4BFloat16AVX2
+	s.dequantize8 = dequantize8AVX2
+	s.dequantize4 = dequantize4AVX2
 	s.Uint16.transpose = transposeUint16AVX2
 	s.Uint16.side = 16
 	s.Float32.transpose = transposeFloat32AVX2
@@ -195,6 +198,9 @@ func normalizeFloat64AVX2(dst, src, gain, bias *float64, gainStep, biasStep, vec
 func unaryExpFloat32AVX2(dst, src *float32, vectors, singles int, constants *uint32)
 
 //go:noescape
+func unaryLogFloat32AVX2(dst, src *float32, vectors, singles int, constants *uint32)
+
+//go:noescape
 func unarySigmoidFloat32AVX2(dst, src *float32, vectors, singles int, constants *uint32)
 
 //go:noescape
@@ -259,6 +265,12 @@ func addRows1BFloat16AVX2(dst *float32, m *uint16, stride int, x *float32, vecto
 
 //go:noescape
 func addRows4BFloat16AVX2(dst *float32, m *uint16, stride int, x *float32, vectors int)
+
+//go:noescape
+func dequantize8AVX2(dst *float32, src *byte, blocks int, anchor, zero float32)
+
+//go:noescape
+func dequantize4AVX2(dst *float32, src *byte, blocks int, anchor, zero float32)
 
 //go:noescape
 func transposeUint16AVX2(dst *uint16, dstRow int, src *uint16, srcRow, squares int)

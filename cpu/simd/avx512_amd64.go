@@ -51,6 +51,7 @@ func newAVX512() *Set {
 	s.Float64.squaredDistance = squaredDistanceFloat64AVX512
 	s.Float64.normalize = normalizeFloat64AVX512
 	s.Float32.unary[arith.Exp] = unaryExpFloat32AVX512
+	s.Float32.unary[arith.Log] = unaryLogFloat32AVX512
 	s.Float32.unary[arith.Sigmoid] = unarySigmoidFloat32AVX512
 	s.Float32.unary[arith.SiLU] = unarySiLUFloat32AVX512
 	s.Float32.unary[arith.Tanh] = unaryTanhFloat32AVX512
@@ -59,7 +60,7 @@ func newAVX512() *Set {
 	s.Float32.unary[arith.Abs] = unaryAbsFloat32AVX512
 	s.Float32.unary[arith.Sqrt] = unarySqrtFloat32AVX512
 	s.Float32.shiftedExp = shiftedExpFloat32AVX512
-	s.Float32.constants = []uint32{0xc3160000, 0x43160000, 0x3fb8aa3b, 0x4b4000fe, 0xbf317200, 0xb5bfbe8e, 0x3ab688cd, 0x3c090600, 0x3d2aaa8c, 0x3e2aaa6e, 0x3f000000, 0x3f800000, 0x80000000, 0x42b20000, 0xc2b00000, 0x4b40007f, 0x41a00000, 0x40000000, 0x4087c3b6, 0xbc1b4b29, 0x3d91bb82, 0x3c8856bf, 0xbe13a510, 0xbea3433a, 0xbed3ec24, 0xbec976ba, 0xbe96c427, 0xbe374c14, 0xbf000000, 0xbd922279, 0xbfcc422a}
+	s.Float32.constants = []uint32{0xc3160000, 0x43160000, 0x3fb8aa3b, 0x4b4000fe, 0xbf317200, 0xb5bfbe8e, 0x3ab688cd, 0x3c090600, 0x3d2aaa8c, 0x3e2aaa6e, 0x3f000000, 0x3f800000, 0x800000, 0x4afffffe, 0x41b80000, 0x3f3504f3, 0xc0800000, 0x4b000000, 0x4b00007f, 0x3e6c0819, 0x3e923d0b, 0x3eccccd2, 0x3f2aaaab, 0x35bfbe8e, 0x3f317200, 0x7f800000, 0x0, 0xff800000, 0x80000000, 0x42b20000, 0xc2b00000, 0x4b40007f, 0x41a00000, 0x40000000, 0x4087c3b6, 0xbcde6490, 0xbf000000, 0x3dad1a03, 0x3d4bcdbf, 0xbe0d8f8a, 0xbec7e533, 0xbf12c013, 0xbf19b7f2, 0xbefb7fbe, 0xbea70816, 0xbdb74c13, 0xbd922279, 0xbfcc422a}
 	s.Float16.lanes = 16
 	s.Float16.tileCols = 64
 	s.Float16.widen = widenFloat16AVX512
@@ -78,6 +79,8 @@ func newAVX512() *Set {
 	s.BFloat16.dotGroup = dot4BFloat16AVX512
 	s.BFloat16.addRow = addRows1BFloat16AVX512
 	s.BFloat16.addRowGroup = addRows4BFloat16AVX512
+	s.dequantize8 = dequantize8AVX512
+	s.dequantize4 = dequantize4AVX512
 	s.Uint16.transpose = transposeUint16AVX2
 	s.Uint16.side = 16
 	s.Float32.transpose = transposeFloat32AVX2
@@ -211,6 +214,9 @@ func normalizeFloat64AVX512(dst, src, gain, bias *float64, gainStep, biasStep, v
 func unaryExpFloat32AVX512(dst, src *float32, vectors, singles int, constants *uint32)
 
 //go:noescape
+func unaryLogFloat32AVX512(dst, src *float32, vectors, singles int, constants *uint32)
+
+//go:noescape
 func unarySigmoidFloat32AVX512(dst, src *float32, vectors, singles int, constants *uint32)
 
 //go:noescape
@@ -275,3 +281,9 @@ func addRows1BFloat16AVX512(dst *float32, m *uint16, stride int, x *float32, vec
 
 //go:noescape
 func addRows4BFloat16AVX512(dst *float32, m *uint16, stride int, x *float32, vectors int)
+
+//go:noescape
+func dequantize8AVX512(dst *float32, src *byte, blocks int, anchor, zero float32)
+
+//go:noescape
+func dequantize4AVX512(dst *float32, src *byte, blocks int, anchor, zero float32)

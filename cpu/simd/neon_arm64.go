@@ -51,6 +51,7 @@ func newNEON() *Set {
 	s.Float64.squaredDistance = squaredDistanceFloat64NEON
 	s.Float64.normalize = normalizeFloat64NEON
 	s.Float32.unary[arith.Exp] = unaryExpFloat32NEON
+	s.Float32.unary[arith.Log] = unaryLogFloat32NEON
 	s.Float32.unary[arith.Sigmoid] = unarySigmoidFloat32NEON
 	s.Float32.unary[arith.SiLU] = unarySiLUFloat32NEON
 	s.Float32.unary[arith.Tanh] = unaryTanhFloat32NEON
@@ -59,7 +60,7 @@ func newNEON() *Set {
 	s.Float32.unary[arith.Abs] = unaryAbsFloat32NEON
 	s.Float32.unary[arith.Sqrt] = unarySqrtFloat32NEON
 	s.Float32.shiftedExp = shiftedExpFloat32NEON
-	s.Float32.constants = []uint32{0xc3160000, 0x43160000, 0x3fb8aa3b, 0x4b4000fe, 0xbf317200, 0xb5bfbe8e, 0x3ab688cd, 0x3c090600, 0x3d2aaa8c, 0x3e2aaa6e, 0x3f000000, 0x3f800000, 0x80000000, 0x42b20000, 0xc2b00000, 0x4b40007f, 0x41a00000, 0x40000000, 0x4087c3b6, 0xbc1b4b29, 0x3d91bb82, 0x3c8856bf, 0xbe13a510, 0xbea3433a, 0xbed3ec24, 0xbec976ba, 0xbe96c427, 0xbe374c14, 0xbf000000, 0xbd922279, 0xbfcc422a}
+	s.Float32.constants = []uint32{0xc3160000, 0x43160000, 0x3fb8aa3b, 0x4b4000fe, 0xbf317200, 0xb5bfbe8e, 0x3ab688cd, 0x3c090600, 0x3d2aaa8c, 0x3e2aaa6e, 0x3f000000, 0x3f800000, 0x800000, 0x4afffffe, 0x41b80000, 0x3f3504f3, 0xc0800000, 0x4b000000, 0x4b00007f, 0x3e6c0819, 0x3e923d0b, 0x3eccccd2, 0x3f2aaaab, 0x35bfbe8e, 0x3f317200, 0x7f800000, 0x0, 0xff800000, 0x80000000, 0x42b20000, 0xc2b00000, 0x4b40007f, 0x41a00000, 0x40000000, 0x4087c3b6, 0xbcde6490, 0xbf000000, 0x3dad1a03, 0x3d4bcdbf, 0xbe0d8f8a, 0xbec7e533, 0xbf12c013, 0xbf19b7f2, 0xbefb7fbe, 0xbea70816, 0xbdb74c13, 0xbd922279, 0xbfcc422a}
 	s.Float16.lanes = 4
 	s.Float16.tileCols = 16
 	s.Float16.widen = widenFloat16NEON
@@ -78,6 +79,8 @@ func newNEON() *Set {
 	s.BFloat16.dotGroup = dot4BFloat16NEON
 	s.BFloat16.addRow = addRows1BFloat16NEON
 	s.BFloat16.addRowGroup = addRows4BFloat16NEON
+	s.dequantize8 = dequantize8NEON
+	s.dequantize4 = dequantize4NEON
 	s.Uint16.transpose = transposeUint16NEON
 	s.Uint16.side = 8
 	s.Float32.transpose = transposeFloat32NEON
@@ -211,6 +214,9 @@ func normalizeFloat64NEON(dst, src, gain, bias *float64, gainStep, biasStep, vec
 func unaryExpFloat32NEON(dst, src *float32, vectors, singles int, constants *uint32)
 
 //go:noescape
+func unaryLogFloat32NEON(dst, src *float32, vectors, singles int, constants *uint32)
+
+//go:noescape
 func unarySigmoidFloat32NEON(dst, src *float32, vectors, singles int, constants *uint32)
 
 //go:noescape
@@ -275,6 +281,12 @@ func addRows1BFloat16NEON(dst *float32, m *uint16, stride int, x *float32, vecto
 
 //go:noescape
 func addRows4BFloat16NEON(dst *float32, m *uint16, stride int, x *float32, vectors int)
+
+//go:noescape
+func dequantize8NEON(dst *float32, src *byte, blocks int, anchor, zero float32)
+
+//go:noescape
+func dequantize4NEON(dst *float32, src *byte, blocks int, anchor, zero float32)
 
 //go:noescape
 func transposeUint16NEON(dst *uint16, dstRow int, src *uint16, srcRow, squares int)

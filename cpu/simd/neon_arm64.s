@@ -4660,124 +4660,141 @@ TEXT ·unaryExpFloat32NEON(SB), NOSPLIT, $0-40
 
 many:
 	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F4
-	FMOVQ 32(R1), F8
-	FMOVS 0(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
-	WORD $0x4e2cf484 // fmax v4.4s, v4.4s, v12.4s
-	WORD $0x4e2cf508 // fmax v8.4s, v8.4s, v12.4s
-	FMOVS 4(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
-	WORD $0x4eacf484 // fmin v4.4s, v4.4s, v12.4s
-	WORD $0x4eacf508 // fmin v8.4s, v8.4s, v12.4s
-	FMOVS 8(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
-	WORD $0x6e2cdc85 // fmul v5.4s, v4.4s, v12.4s
-	WORD $0x6e2cdd09 // fmul v9.4s, v8.4s, v12.4s
-	FMOVS 12(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
-	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
-	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
-	WORD $0x4eacd4a6 // fsub v6.4s, v5.4s, v12.4s
-	WORD $0x4eacd52a // fsub v10.4s, v9.4s, v12.4s
-	FMOVS 16(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
-	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
-	FMOVS 20(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
-	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F10
+	FMOVS 0(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2ff400 // fmax v0.4s, v0.4s, v15.4s
+	WORD $0x4e2ff4a5 // fmax v5.4s, v5.4s, v15.4s
+	WORD $0x4e2ff54a // fmax v10.4s, v10.4s, v15.4s
+	FMOVS 4(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
+	WORD $0x4eaff4a5 // fmin v5.4s, v5.4s, v15.4s
+	WORD $0x4eaff54a // fmin v10.4s, v10.4s, v15.4s
+	FMOVS 8(R2), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS 8(R2), F6
+	VDUP V6.S[0], V6.S4
+	FMOVS 8(R2), F11
+	VDUP V11.S[0], V11.S4
+	FMOVS 12(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc3f // fmla v31.4s, v1.4s, v0.4s
+	VMOV V31.B16, V1.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccdf // fmla v31.4s, v6.4s, v5.4s
+	VMOV V31.B16, V6.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd7f // fmla v31.4s, v11.4s, v10.4s
+	VMOV V31.B16, V11.B16
+	WORD $0x4eafd422 // fsub v2.4s, v1.4s, v15.4s
+	WORD $0x4eafd4c7 // fsub v7.4s, v6.4s, v15.4s
+	WORD $0x4eafd56c // fsub v12.4s, v11.4s, v15.4s
+	FMOVS 16(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	WORD $0x4e2fcce5 // fmla v5.4s, v7.4s, v15.4s
+	WORD $0x4e2fcd8a // fmla v10.4s, v12.4s, v15.4s
+	FMOVS 20(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	WORD $0x4e2fcce5 // fmla v5.4s, v7.4s, v15.4s
+	WORD $0x4e2fcd8a // fmla v10.4s, v12.4s, v15.4s
+	FMOVS 24(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 24(R2), F7
+	VDUP V7.S[0], V7.S4
 	FMOVS 24(R2), F12
 	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
-	WORD $0x6e2cdc86 // fmul v6.4s, v4.4s, v12.4s
-	WORD $0x6e2cdd0a // fmul v10.4s, v8.4s, v12.4s
-	FMOVS 28(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	FMOVS 32(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	FMOVS 36(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	FMOVS 28(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 32(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 36(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
 	VUSHR $1, V1.S4, V0.S4
-	VUSHR $1, V5.S4, V4.S4
-	VUSHR $1, V9.S4, V8.S4
+	VUSHR $1, V6.S4, V5.S4
+	VUSHR $1, V11.S4, V10.S4
 	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
-	WORD $0x6ea484a5 // sub v5.4s, v5.4s, v4.4s
-	WORD $0x6ea88529 // sub v9.4s, v9.4s, v8.4s
+	WORD $0x6ea584c6 // sub v6.4s, v6.4s, v5.4s
+	WORD $0x6eaa856b // sub v11.4s, v11.4s, v10.4s
 	VSHL $23, V0.S4, V0.S4
-	VSHL $23, V4.S4, V4.S4
-	VSHL $23, V8.S4, V8.S4
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
-	VSHL $23, V1.S4, V1.S4
 	VSHL $23, V5.S4, V5.S4
-	VSHL $23, V9.S4, V9.S4
+	VSHL $23, V10.S4, V10.S4
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
+	WORD $0x6e2add8c // fmul v12.4s, v12.4s, v10.4s
+	VSHL $23, V1.S4, V1.S4
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V11.S4, V11.S4
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
-	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
 	FMOVQ F2, 0(R0)
-	FMOVQ F6, 16(R0)
-	FMOVQ F10, 32(R0)
+	FMOVQ F7, 16(R0)
+	FMOVQ F12, 32(R0)
 	ADD $48, R1
 	ADD $48, R0
 	SUB $3, R3
@@ -4790,55 +4807,58 @@ rest:
 
 one:
 	FMOVQ 0(R1), F0
-	FMOVS 0(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
-	FMOVS 4(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
-	FMOVS 8(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
-	FMOVS 12(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
-	FMOVS 16(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 20(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 24(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
-	FMOVS 28(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	FMOVS 32(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 36(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 0(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2ff400 // fmax v0.4s, v0.4s, v15.4s
+	FMOVS 4(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
+	FMOVS 8(R2), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS 12(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc3f // fmla v31.4s, v1.4s, v0.4s
+	VMOV V31.B16, V1.B16
+	WORD $0x4eafd422 // fsub v2.4s, v1.4s, v15.4s
+	FMOVS 16(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 20(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 24(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 28(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 32(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 36(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	VUSHR $1, V1.S4, V0.S4
 	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
 	VSHL $23, V0.S4, V0.S4
@@ -4858,61 +4878,436 @@ done:
 
 single:
 	FMOVS 0(R1), F0
-	FMOVS 0(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
-	FMOVS 4(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
-	FMOVS 8(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
-	FMOVS 12(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
-	FMOVS 16(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 20(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 24(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
-	FMOVS 28(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	FMOVS 32(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 36(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 0(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2ff400 // fmax v0.4s, v0.4s, v15.4s
+	FMOVS 4(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
+	FMOVS 8(R2), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS 12(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc3f // fmla v31.4s, v1.4s, v0.4s
+	VMOV V31.B16, V1.B16
+	WORD $0x4eafd422 // fsub v2.4s, v1.4s, v15.4s
+	FMOVS 16(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 20(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 24(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 28(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 32(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 36(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	VUSHR $1, V1.S4, V0.S4
 	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
 	VSHL $23, V0.S4, V0.S4
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	VSHL $23, V1.S4, V1.S4
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	FMOVS F2, 0(R0)
+	ADD $4, R1
+	ADD $4, R0
+	SUBS $1, R4
+	BNE single
+
+finished:
+	RET
+
+// func unaryLogFloat32NEON(dst *float32, src *float32, vectors int, singles int, constants *uint32)
+TEXT ·unaryLogFloat32NEON(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD constants+32(FP), R2
+	MOVD vectors+16(FP), R3
+	CMP $3, R3
+	BLT rest
+
+many:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F10
+	FMOVS 48(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6ea0e5e4 // fcmgt v4.4s, v15.4s, v0.4s
+	WORD $0x6ea5e5e9 // fcmgt v9.4s, v15.4s, v5.4s
+	WORD $0x6eaae5ee // fcmgt v14.4s, v15.4s, v10.4s
+	FMOVS 52(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2f1c81 // and v1.16b, v4.16b, v15.16b
+	WORD $0x4e2f1d26 // and v6.16b, v9.16b, v15.16b
+	WORD $0x4e2f1dcb // and v11.16b, v14.16b, v15.16b
+	WORD $0x4e21cc00 // fmla v0.4s, v0.4s, v1.4s
+	WORD $0x4e26cca5 // fmla v5.4s, v5.4s, v6.4s
+	WORD $0x4e2bcd4a // fmla v10.4s, v10.4s, v11.4s
+	FMOVS 56(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2f1c84 // and v4.16b, v4.16b, v15.16b
+	WORD $0x4e2f1d29 // and v9.16b, v9.16b, v15.16b
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	FMOVS 60(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6eaf8401 // sub v1.4s, v0.4s, v15.4s
+	WORD $0x6eaf84a6 // sub v6.4s, v5.4s, v15.4s
+	WORD $0x6eaf854b // sub v11.4s, v10.4s, v15.4s
+	FMOVS 64(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6eaf8421 // sub v1.4s, v1.4s, v15.4s
+	WORD $0x6eaf84c6 // sub v6.4s, v6.4s, v15.4s
+	WORD $0x6eaf856b // sub v11.4s, v11.4s, v15.4s
+	VUSHR $23, V1.S4, V1.S4
+	VUSHR $23, V6.S4, V6.S4
+	VUSHR $23, V11.S4, V11.S4
+	VSHL $23, V1.S4, V2.S4
+	VSHL $23, V6.S4, V7.S4
+	VSHL $23, V11.S4, V12.S4
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6eaf8442 // sub v2.4s, v2.4s, v15.4s
+	WORD $0x6eaf84e7 // sub v7.4s, v7.4s, v15.4s
+	WORD $0x6eaf858c // sub v12.4s, v12.4s, v15.4s
+	WORD $0x6ea28400 // sub v0.4s, v0.4s, v2.4s
+	WORD $0x6ea784a5 // sub v5.4s, v5.4s, v7.4s
+	WORD $0x6eac854a // sub v10.4s, v10.4s, v12.4s
+	FMOVS 68(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eaf1c21 // orr v1.16b, v1.16b, v15.16b
+	WORD $0x4eaf1cc6 // orr v6.16b, v6.16b, v15.16b
+	WORD $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
+	FMOVS 72(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eafd421 // fsub v1.4s, v1.4s, v15.4s
+	WORD $0x4eafd4c6 // fsub v6.4s, v6.4s, v15.4s
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
+	WORD $0x4ea9d4c9 // fsub v9.4s, v6.4s, v9.4s
+	WORD $0x4eaed56e // fsub v14.4s, v11.4s, v14.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fd401 // fadd v1.4s, v0.4s, v15.4s
+	WORD $0x4e2fd4a6 // fadd v6.4s, v5.4s, v15.4s
+	WORD $0x4e2fd54b // fadd v11.4s, v10.4s, v15.4s
+	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
+	WORD $0x4eafd4a5 // fsub v5.4s, v5.4s, v15.4s
+	WORD $0x4eafd54a // fsub v10.4s, v10.4s, v15.4s
+	WORD $0x6e21fc01 // fdiv v1.4s, v0.4s, v1.4s
+	WORD $0x6e26fca6 // fdiv v6.4s, v5.4s, v6.4s
+	WORD $0x6e2bfd4b // fdiv v11.4s, v10.4s, v11.4s
+	WORD $0x6e21dc23 // fmul v3.4s, v1.4s, v1.4s
+	WORD $0x6e26dcc8 // fmul v8.4s, v6.4s, v6.4s
+	WORD $0x6e2bdd6d // fmul v13.4s, v11.4s, v11.4s
+	FMOVS 76(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 76(R2), F7
+	VDUP V7.S[0], V7.S4
+	FMOVS 76(R2), F12
+	VDUP V12.S[0], V12.S4
+	FMOVS 80(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e23cc5f // fmla v31.4s, v2.4s, v3.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e28ccff // fmla v31.4s, v7.4s, v8.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2dcd9f // fmla v31.4s, v12.4s, v13.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 84(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e23cc5f // fmla v31.4s, v2.4s, v3.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e28ccff // fmla v31.4s, v7.4s, v8.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2dcd9f // fmla v31.4s, v12.4s, v13.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 88(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e23cc5f // fmla v31.4s, v2.4s, v3.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e28ccff // fmla v31.4s, v7.4s, v8.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2dcd9f // fmla v31.4s, v12.4s, v13.4s
+	VMOV V31.B16, V12.B16
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
+	WORD $0x4eaad58c // fsub v12.4s, v12.4s, v10.4s
+	VMOV V0.B16, V31.B16
+	WORD $0x4e21cc5f // fmla v31.4s, v2.4s, v1.4s
+	VMOV V31.B16, V2.B16
+	VMOV V5.B16, V31.B16
+	WORD $0x4e26ccff // fmla v31.4s, v7.4s, v6.4s
+	VMOV V31.B16, V7.B16
+	VMOV V10.B16, V31.B16
+	WORD $0x4e2bcd9f // fmla v31.4s, v12.4s, v11.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 92(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc82 // fmla v2.4s, v4.4s, v15.4s
+	WORD $0x4e2fcd27 // fmla v7.4s, v9.4s, v15.4s
+	WORD $0x4e2fcdcc // fmla v12.4s, v14.4s, v15.4s
+	FMOVS 96(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc82 // fmla v2.4s, v4.4s, v15.4s
+	WORD $0x4e2fcd27 // fmla v7.4s, v9.4s, v15.4s
+	WORD $0x4e2fcdcc // fmla v12.4s, v14.4s, v15.4s
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F10
+	FMOVS 100(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6ea0e5e1 // fcmgt v1.4s, v15.4s, v0.4s
+	WORD $0x6ea5e5e6 // fcmgt v6.4s, v15.4s, v5.4s
+	WORD $0x6eaae5eb // fcmgt v11.4s, v15.4s, v10.4s
+	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
+	WORD $0x4e661ca6 // bic v6.16b, v5.16b, v6.16b
+	WORD $0x4e6b1d4b // bic v11.16b, v10.16b, v11.16b
+	FMOVS 104(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6eafe403 // fcmgt v3.4s, v0.4s, v15.4s
+	WORD $0x6eafe4a8 // fcmgt v8.4s, v5.4s, v15.4s
+	WORD $0x6eafe54d // fcmgt v13.4s, v10.4s, v15.4s
+	WORD $0x6ea0e5e4 // fcmgt v4.4s, v15.4s, v0.4s
+	WORD $0x6ea5e5e9 // fcmgt v9.4s, v15.4s, v5.4s
+	WORD $0x6eaae5ee // fcmgt v14.4s, v15.4s, v10.4s
+	FMOVS 108(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e631de3 // bic v3.16b, v15.16b, v3.16b
+	WORD $0x4e681de8 // bic v8.16b, v15.16b, v8.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
+	WORD $0x4e26d4e7 // fadd v7.4s, v7.4s, v6.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea91ce7 // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4eae1d8c // orr v12.16b, v12.16b, v14.16b
+	FMOVQ F2, 0(R0)
+	FMOVQ F7, 16(R0)
+	FMOVQ F12, 32(R0)
+	ADD $48, R1
+	ADD $48, R0
+	SUB $3, R3
+	CMP $3, R3
+	BGE many
+
+rest:
+	CMP $1, R3
+	BLT done
+
+one:
+	FMOVQ 0(R1), F0
+	FMOVS 48(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6ea0e5e4 // fcmgt v4.4s, v15.4s, v0.4s
+	FMOVS 52(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2f1c81 // and v1.16b, v4.16b, v15.16b
+	WORD $0x4e21cc00 // fmla v0.4s, v0.4s, v1.4s
+	FMOVS 56(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2f1c84 // and v4.16b, v4.16b, v15.16b
+	FMOVS 60(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6eaf8401 // sub v1.4s, v0.4s, v15.4s
+	FMOVS 64(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6eaf8421 // sub v1.4s, v1.4s, v15.4s
+	VUSHR $23, V1.S4, V1.S4
+	VSHL $23, V1.S4, V2.S4
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6eaf8442 // sub v2.4s, v2.4s, v15.4s
+	WORD $0x6ea28400 // sub v0.4s, v0.4s, v2.4s
+	FMOVS 68(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eaf1c21 // orr v1.16b, v1.16b, v15.16b
+	FMOVS 72(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eafd421 // fsub v1.4s, v1.4s, v15.4s
+	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fd401 // fadd v1.4s, v0.4s, v15.4s
+	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
+	WORD $0x6e21fc01 // fdiv v1.4s, v0.4s, v1.4s
+	WORD $0x6e21dc23 // fmul v3.4s, v1.4s, v1.4s
+	FMOVS 76(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 80(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e23cc5f // fmla v31.4s, v2.4s, v3.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 84(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e23cc5f // fmla v31.4s, v2.4s, v3.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 88(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e23cc5f // fmla v31.4s, v2.4s, v3.4s
+	VMOV V31.B16, V2.B16
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	VMOV V0.B16, V31.B16
+	WORD $0x4e21cc5f // fmla v31.4s, v2.4s, v1.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 92(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc82 // fmla v2.4s, v4.4s, v15.4s
+	FMOVS 96(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc82 // fmla v2.4s, v4.4s, v15.4s
+	FMOVQ 0(R1), F0
+	FMOVS 100(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6ea0e5e1 // fcmgt v1.4s, v15.4s, v0.4s
+	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
+	FMOVS 104(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6eafe403 // fcmgt v3.4s, v0.4s, v15.4s
+	WORD $0x6ea0e5e4 // fcmgt v4.4s, v15.4s, v0.4s
+	FMOVS 108(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e631de3 // bic v3.16b, v15.16b, v3.16b
+	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	FMOVQ F2, 0(R0)
+	ADD $16, R1
+	ADD $16, R0
+	SUBS $1, R3
+	BNE one
+
+done:
+	MOVD singles+24(FP), R4
+	CMP $1, R4
+	BLT finished
+
+single:
+	FMOVS 0(R1), F0
+	FMOVS 48(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6ea0e5e4 // fcmgt v4.4s, v15.4s, v0.4s
+	FMOVS 52(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2f1c81 // and v1.16b, v4.16b, v15.16b
+	WORD $0x4e21cc00 // fmla v0.4s, v0.4s, v1.4s
+	FMOVS 56(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2f1c84 // and v4.16b, v4.16b, v15.16b
+	FMOVS 60(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6eaf8401 // sub v1.4s, v0.4s, v15.4s
+	FMOVS 64(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6eaf8421 // sub v1.4s, v1.4s, v15.4s
+	VUSHR $23, V1.S4, V1.S4
+	VSHL $23, V1.S4, V2.S4
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6eaf8442 // sub v2.4s, v2.4s, v15.4s
+	WORD $0x6ea28400 // sub v0.4s, v0.4s, v2.4s
+	FMOVS 68(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eaf1c21 // orr v1.16b, v1.16b, v15.16b
+	FMOVS 72(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eafd421 // fsub v1.4s, v1.4s, v15.4s
+	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fd401 // fadd v1.4s, v0.4s, v15.4s
+	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
+	WORD $0x6e21fc01 // fdiv v1.4s, v0.4s, v1.4s
+	WORD $0x6e21dc23 // fmul v3.4s, v1.4s, v1.4s
+	FMOVS 76(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 80(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e23cc5f // fmla v31.4s, v2.4s, v3.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 84(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e23cc5f // fmla v31.4s, v2.4s, v3.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 88(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e23cc5f // fmla v31.4s, v2.4s, v3.4s
+	VMOV V31.B16, V2.B16
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	VMOV V0.B16, V31.B16
+	WORD $0x4e21cc5f // fmla v31.4s, v2.4s, v1.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 92(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc82 // fmla v2.4s, v4.4s, v15.4s
+	FMOVS 96(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc82 // fmla v2.4s, v4.4s, v15.4s
+	FMOVS 0(R1), F0
+	FMOVS 100(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6ea0e5e1 // fcmgt v1.4s, v15.4s, v0.4s
+	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
+	FMOVS 104(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6eafe403 // fcmgt v3.4s, v0.4s, v15.4s
+	WORD $0x6ea0e5e4 // fcmgt v4.4s, v15.4s, v0.4s
+	FMOVS 108(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e631de3 // bic v3.16b, v15.16b, v3.16b
+	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	FMOVS F2, 0(R0)
 	ADD $4, R1
 	ADD $4, R0
@@ -4933,125 +5328,142 @@ TEXT ·unarySigmoidFloat32NEON(SB), NOSPLIT, $0-40
 
 many:
 	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F4
-	FMOVQ 32(R1), F8
-	FMOVS 48(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2c1c00 // eor v0.16b, v0.16b, v12.16b
-	WORD $0x6e2c1c84 // eor v4.16b, v4.16b, v12.16b
-	WORD $0x6e2c1d08 // eor v8.16b, v8.16b, v12.16b
-	FMOVS 52(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
-	WORD $0x4eacf484 // fmin v4.4s, v4.4s, v12.4s
-	WORD $0x4eacf508 // fmin v8.4s, v8.4s, v12.4s
-	FMOVS 56(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
-	WORD $0x4e2cf484 // fmax v4.4s, v4.4s, v12.4s
-	WORD $0x4e2cf508 // fmax v8.4s, v8.4s, v12.4s
-	FMOVS 8(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
-	WORD $0x6e2cdc85 // fmul v5.4s, v4.4s, v12.4s
-	WORD $0x6e2cdd09 // fmul v9.4s, v8.4s, v12.4s
-	FMOVS 60(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
-	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
-	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
-	WORD $0x4eacd4a6 // fsub v6.4s, v5.4s, v12.4s
-	WORD $0x4eacd52a // fsub v10.4s, v9.4s, v12.4s
-	FMOVS 16(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
-	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
-	FMOVS 20(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
-	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F10
+	FMOVS 112(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6e2f1c00 // eor v0.16b, v0.16b, v15.16b
+	WORD $0x6e2f1ca5 // eor v5.16b, v5.16b, v15.16b
+	WORD $0x6e2f1d4a // eor v10.16b, v10.16b, v15.16b
+	FMOVS 116(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
+	WORD $0x4eaff4a5 // fmin v5.4s, v5.4s, v15.4s
+	WORD $0x4eaff54a // fmin v10.4s, v10.4s, v15.4s
+	FMOVS 120(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2ff400 // fmax v0.4s, v0.4s, v15.4s
+	WORD $0x4e2ff4a5 // fmax v5.4s, v5.4s, v15.4s
+	WORD $0x4e2ff54a // fmax v10.4s, v10.4s, v15.4s
+	FMOVS 8(R2), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS 8(R2), F6
+	VDUP V6.S[0], V6.S4
+	FMOVS 8(R2), F11
+	VDUP V11.S[0], V11.S4
+	FMOVS 124(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc3f // fmla v31.4s, v1.4s, v0.4s
+	VMOV V31.B16, V1.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccdf // fmla v31.4s, v6.4s, v5.4s
+	VMOV V31.B16, V6.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd7f // fmla v31.4s, v11.4s, v10.4s
+	VMOV V31.B16, V11.B16
+	WORD $0x4eafd422 // fsub v2.4s, v1.4s, v15.4s
+	WORD $0x4eafd4c7 // fsub v7.4s, v6.4s, v15.4s
+	WORD $0x4eafd56c // fsub v12.4s, v11.4s, v15.4s
+	FMOVS 16(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	WORD $0x4e2fcce5 // fmla v5.4s, v7.4s, v15.4s
+	WORD $0x4e2fcd8a // fmla v10.4s, v12.4s, v15.4s
+	FMOVS 20(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	WORD $0x4e2fcce5 // fmla v5.4s, v7.4s, v15.4s
+	WORD $0x4e2fcd8a // fmla v10.4s, v12.4s, v15.4s
+	FMOVS 24(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 24(R2), F7
+	VDUP V7.S[0], V7.S4
 	FMOVS 24(R2), F12
 	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
-	WORD $0x6e2cdc86 // fmul v6.4s, v4.4s, v12.4s
-	WORD $0x6e2cdd0a // fmul v10.4s, v8.4s, v12.4s
-	FMOVS 28(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	FMOVS 32(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	FMOVS 36(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
+	FMOVS 28(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 32(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 36(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
 	VSHL $23, V1.S4, V1.S4
-	VSHL $23, V5.S4, V5.S4
-	VSHL $23, V9.S4, V9.S4
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V11.S4, V11.S4
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
-	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
-	WORD $0x6e21fd82 // fdiv v2.4s, v12.4s, v1.4s
-	WORD $0x6e25fd86 // fdiv v6.4s, v12.4s, v5.4s
-	WORD $0x6e29fd8a // fdiv v10.4s, v12.4s, v9.4s
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
+	WORD $0x4e2fd4c6 // fadd v6.4s, v6.4s, v15.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x6e21fde2 // fdiv v2.4s, v15.4s, v1.4s
+	WORD $0x6e26fde7 // fdiv v7.4s, v15.4s, v6.4s
+	WORD $0x6e2bfdec // fdiv v12.4s, v15.4s, v11.4s
 	FMOVQ F2, 0(R0)
-	FMOVQ F6, 16(R0)
-	FMOVQ F10, 32(R0)
+	FMOVQ F7, 16(R0)
+	FMOVQ F12, 32(R0)
 	ADD $48, R1
 	ADD $48, R0
 	SUB $3, R3
@@ -5064,64 +5476,67 @@ rest:
 
 one:
 	FMOVQ 0(R1), F0
-	FMOVS 48(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2c1c00 // eor v0.16b, v0.16b, v12.16b
-	FMOVS 52(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
-	FMOVS 56(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
-	FMOVS 8(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
-	FMOVS 60(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
-	FMOVS 16(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 20(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 24(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
-	FMOVS 28(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	FMOVS 32(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 36(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVS 112(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6e2f1c00 // eor v0.16b, v0.16b, v15.16b
+	FMOVS 116(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
+	FMOVS 120(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2ff400 // fmax v0.4s, v0.4s, v15.4s
+	FMOVS 8(R2), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS 124(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc3f // fmla v31.4s, v1.4s, v0.4s
+	VMOV V31.B16, V1.B16
+	WORD $0x4eafd422 // fsub v2.4s, v1.4s, v15.4s
+	FMOVS 16(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 20(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 24(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 28(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 32(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 36(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	VSHL $23, V1.S4, V1.S4
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x6e21fd82 // fdiv v2.4s, v12.4s, v1.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
+	WORD $0x6e21fde2 // fdiv v2.4s, v15.4s, v1.4s
 	FMOVQ F2, 0(R0)
 	ADD $16, R1
 	ADD $16, R0
@@ -5135,64 +5550,67 @@ done:
 
 single:
 	FMOVS 0(R1), F0
-	FMOVS 48(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2c1c00 // eor v0.16b, v0.16b, v12.16b
-	FMOVS 52(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
-	FMOVS 56(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
-	FMOVS 8(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
-	FMOVS 60(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
-	FMOVS 16(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 20(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 24(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
-	FMOVS 28(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	FMOVS 32(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 36(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVS 112(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6e2f1c00 // eor v0.16b, v0.16b, v15.16b
+	FMOVS 116(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
+	FMOVS 120(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2ff400 // fmax v0.4s, v0.4s, v15.4s
+	FMOVS 8(R2), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS 124(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc3f // fmla v31.4s, v1.4s, v0.4s
+	VMOV V31.B16, V1.B16
+	WORD $0x4eafd422 // fsub v2.4s, v1.4s, v15.4s
+	FMOVS 16(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 20(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 24(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 28(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 32(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 36(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	VSHL $23, V1.S4, V1.S4
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x6e21fd82 // fdiv v2.4s, v12.4s, v1.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
+	WORD $0x6e21fde2 // fdiv v2.4s, v15.4s, v1.4s
 	FMOVS F2, 0(R0)
 	ADD $4, R1
 	ADD $4, R0
@@ -5213,125 +5631,142 @@ TEXT ·unarySiLUFloat32NEON(SB), NOSPLIT, $0-40
 
 many:
 	FMOVQ 0(R1), F3
-	FMOVQ 16(R1), F7
-	FMOVQ 32(R1), F11
-	FMOVS 48(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2c1c60 // eor v0.16b, v3.16b, v12.16b
-	WORD $0x6e2c1ce4 // eor v4.16b, v7.16b, v12.16b
-	WORD $0x6e2c1d68 // eor v8.16b, v11.16b, v12.16b
-	FMOVS 52(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
-	WORD $0x4eacf484 // fmin v4.4s, v4.4s, v12.4s
-	WORD $0x4eacf508 // fmin v8.4s, v8.4s, v12.4s
-	FMOVS 56(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
-	WORD $0x4e2cf484 // fmax v4.4s, v4.4s, v12.4s
-	WORD $0x4e2cf508 // fmax v8.4s, v8.4s, v12.4s
-	FMOVS 8(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
-	WORD $0x6e2cdc85 // fmul v5.4s, v4.4s, v12.4s
-	WORD $0x6e2cdd09 // fmul v9.4s, v8.4s, v12.4s
-	FMOVS 60(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
-	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
-	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
-	WORD $0x4eacd4a6 // fsub v6.4s, v5.4s, v12.4s
-	WORD $0x4eacd52a // fsub v10.4s, v9.4s, v12.4s
-	FMOVS 16(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
-	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
-	FMOVS 20(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
-	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
+	FMOVQ 16(R1), F8
+	FMOVQ 32(R1), F13
+	FMOVS 112(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6e2f1c60 // eor v0.16b, v3.16b, v15.16b
+	WORD $0x6e2f1d05 // eor v5.16b, v8.16b, v15.16b
+	WORD $0x6e2f1daa // eor v10.16b, v13.16b, v15.16b
+	FMOVS 116(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
+	WORD $0x4eaff4a5 // fmin v5.4s, v5.4s, v15.4s
+	WORD $0x4eaff54a // fmin v10.4s, v10.4s, v15.4s
+	FMOVS 120(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2ff400 // fmax v0.4s, v0.4s, v15.4s
+	WORD $0x4e2ff4a5 // fmax v5.4s, v5.4s, v15.4s
+	WORD $0x4e2ff54a // fmax v10.4s, v10.4s, v15.4s
+	FMOVS 8(R2), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS 8(R2), F6
+	VDUP V6.S[0], V6.S4
+	FMOVS 8(R2), F11
+	VDUP V11.S[0], V11.S4
+	FMOVS 124(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc3f // fmla v31.4s, v1.4s, v0.4s
+	VMOV V31.B16, V1.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccdf // fmla v31.4s, v6.4s, v5.4s
+	VMOV V31.B16, V6.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd7f // fmla v31.4s, v11.4s, v10.4s
+	VMOV V31.B16, V11.B16
+	WORD $0x4eafd422 // fsub v2.4s, v1.4s, v15.4s
+	WORD $0x4eafd4c7 // fsub v7.4s, v6.4s, v15.4s
+	WORD $0x4eafd56c // fsub v12.4s, v11.4s, v15.4s
+	FMOVS 16(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	WORD $0x4e2fcce5 // fmla v5.4s, v7.4s, v15.4s
+	WORD $0x4e2fcd8a // fmla v10.4s, v12.4s, v15.4s
+	FMOVS 20(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	WORD $0x4e2fcce5 // fmla v5.4s, v7.4s, v15.4s
+	WORD $0x4e2fcd8a // fmla v10.4s, v12.4s, v15.4s
+	FMOVS 24(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 24(R2), F7
+	VDUP V7.S[0], V7.S4
 	FMOVS 24(R2), F12
 	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
-	WORD $0x6e2cdc86 // fmul v6.4s, v4.4s, v12.4s
-	WORD $0x6e2cdd0a // fmul v10.4s, v8.4s, v12.4s
-	FMOVS 28(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	FMOVS 32(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	FMOVS 36(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
+	FMOVS 28(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 32(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 36(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
 	VSHL $23, V1.S4, V1.S4
-	VSHL $23, V5.S4, V5.S4
-	VSHL $23, V9.S4, V9.S4
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V11.S4, V11.S4
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
-	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
+	WORD $0x4e2fd4c6 // fadd v6.4s, v6.4s, v15.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
 	WORD $0x6e21fc62 // fdiv v2.4s, v3.4s, v1.4s
-	WORD $0x6e25fce6 // fdiv v6.4s, v7.4s, v5.4s
-	WORD $0x6e29fd6a // fdiv v10.4s, v11.4s, v9.4s
+	WORD $0x6e26fd07 // fdiv v7.4s, v8.4s, v6.4s
+	WORD $0x6e2bfdac // fdiv v12.4s, v13.4s, v11.4s
 	FMOVQ F2, 0(R0)
-	FMOVQ F6, 16(R0)
-	FMOVQ F10, 32(R0)
+	FMOVQ F7, 16(R0)
+	FMOVQ F12, 32(R0)
 	ADD $48, R1
 	ADD $48, R0
 	SUB $3, R3
@@ -5344,63 +5779,66 @@ rest:
 
 one:
 	FMOVQ 0(R1), F3
-	FMOVS 48(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2c1c60 // eor v0.16b, v3.16b, v12.16b
-	FMOVS 52(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
-	FMOVS 56(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
-	FMOVS 8(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
-	FMOVS 60(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
-	FMOVS 16(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 20(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 24(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
-	FMOVS 28(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	FMOVS 32(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 36(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVS 112(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6e2f1c60 // eor v0.16b, v3.16b, v15.16b
+	FMOVS 116(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
+	FMOVS 120(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2ff400 // fmax v0.4s, v0.4s, v15.4s
+	FMOVS 8(R2), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS 124(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc3f // fmla v31.4s, v1.4s, v0.4s
+	VMOV V31.B16, V1.B16
+	WORD $0x4eafd422 // fsub v2.4s, v1.4s, v15.4s
+	FMOVS 16(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 20(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 24(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 28(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 32(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 36(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	VSHL $23, V1.S4, V1.S4
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
 	WORD $0x6e21fc62 // fdiv v2.4s, v3.4s, v1.4s
 	FMOVQ F2, 0(R0)
 	ADD $16, R1
@@ -5415,63 +5853,66 @@ done:
 
 single:
 	FMOVS 0(R1), F3
-	FMOVS 48(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2c1c60 // eor v0.16b, v3.16b, v12.16b
-	FMOVS 52(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
-	FMOVS 56(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
-	FMOVS 8(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
-	FMOVS 60(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
-	FMOVS 16(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 20(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 24(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
-	FMOVS 28(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	FMOVS 32(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 36(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVS 112(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6e2f1c60 // eor v0.16b, v3.16b, v15.16b
+	FMOVS 116(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
+	FMOVS 120(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2ff400 // fmax v0.4s, v0.4s, v15.4s
+	FMOVS 8(R2), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS 124(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc3f // fmla v31.4s, v1.4s, v0.4s
+	VMOV V31.B16, V1.B16
+	WORD $0x4eafd422 // fsub v2.4s, v1.4s, v15.4s
+	FMOVS 16(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 20(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 24(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 28(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 32(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 36(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	VSHL $23, V1.S4, V1.S4
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
 	WORD $0x6e21fc62 // fdiv v2.4s, v3.4s, v1.4s
 	FMOVS F2, 0(R0)
 	ADD $4, R1
@@ -5493,134 +5934,148 @@ TEXT ·unaryTanhFloat32NEON(SB), NOSPLIT, $0-40
 
 many:
 	FMOVQ 0(R1), F2
-	FMOVQ 16(R1), F6
-	FMOVQ 32(R1), F10
-	FMOVS 48(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e6c1c42 // bic v2.16b, v2.16b, v12.16b
-	WORD $0x4e6c1cc6 // bic v6.16b, v6.16b, v12.16b
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	FMOVS 64(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacf440 // fmin v0.4s, v2.4s, v12.4s
-	WORD $0x4eacf4c4 // fmin v4.4s, v6.4s, v12.4s
-	WORD $0x4eacf548 // fmin v8.4s, v10.4s, v12.4s
+	FMOVQ 16(R1), F7
+	FMOVQ 32(R1), F12
+	FMOVS 112(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e6f1c42 // bic v2.16b, v2.16b, v15.16b
+	WORD $0x4e6f1ce7 // bic v7.16b, v7.16b, v15.16b
+	WORD $0x4e6f1d8c // bic v12.16b, v12.16b, v15.16b
+	FMOVS 128(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eaff440 // fmin v0.4s, v2.4s, v15.4s
+	WORD $0x4eaff4e5 // fmin v5.4s, v7.4s, v15.4s
+	WORD $0x4eaff58a // fmin v10.4s, v12.4s, v15.4s
 	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
-	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
-	WORD $0x4e28d508 // fadd v8.4s, v8.4s, v8.4s
-	FMOVS 8(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
-	WORD $0x6e2cdc85 // fmul v5.4s, v4.4s, v12.4s
-	WORD $0x6e2cdd09 // fmul v9.4s, v8.4s, v12.4s
-	FMOVS 60(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
-	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
-	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
-	WORD $0x4eacd4a6 // fsub v6.4s, v5.4s, v12.4s
-	WORD $0x4eacd52a // fsub v10.4s, v9.4s, v12.4s
-	FMOVS 16(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
-	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
-	FMOVS 20(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
-	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
+	WORD $0x4e25d4a5 // fadd v5.4s, v5.4s, v5.4s
+	WORD $0x4e2ad54a // fadd v10.4s, v10.4s, v10.4s
+	FMOVS 8(R2), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS 8(R2), F6
+	VDUP V6.S[0], V6.S4
+	FMOVS 8(R2), F11
+	VDUP V11.S[0], V11.S4
+	FMOVS 124(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc3f // fmla v31.4s, v1.4s, v0.4s
+	VMOV V31.B16, V1.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccdf // fmla v31.4s, v6.4s, v5.4s
+	VMOV V31.B16, V6.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd7f // fmla v31.4s, v11.4s, v10.4s
+	VMOV V31.B16, V11.B16
+	WORD $0x4eafd422 // fsub v2.4s, v1.4s, v15.4s
+	WORD $0x4eafd4c7 // fsub v7.4s, v6.4s, v15.4s
+	WORD $0x4eafd56c // fsub v12.4s, v11.4s, v15.4s
+	FMOVS 16(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	WORD $0x4e2fcce5 // fmla v5.4s, v7.4s, v15.4s
+	WORD $0x4e2fcd8a // fmla v10.4s, v12.4s, v15.4s
+	FMOVS 20(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	WORD $0x4e2fcce5 // fmla v5.4s, v7.4s, v15.4s
+	WORD $0x4e2fcd8a // fmla v10.4s, v12.4s, v15.4s
+	FMOVS 24(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 24(R2), F7
+	VDUP V7.S[0], V7.S4
 	FMOVS 24(R2), F12
 	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
-	WORD $0x6e2cdc86 // fmul v6.4s, v4.4s, v12.4s
-	WORD $0x6e2cdd0a // fmul v10.4s, v8.4s, v12.4s
-	FMOVS 28(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	FMOVS 32(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	FMOVS 36(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
+	FMOVS 28(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 32(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 36(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
 	VSHL $23, V1.S4, V1.S4
-	VSHL $23, V5.S4, V5.S4
-	VSHL $23, V9.S4, V9.S4
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacd420 // fsub v0.4s, v1.4s, v12.4s
-	WORD $0x4eacd4a4 // fsub v4.4s, v5.4s, v12.4s
-	WORD $0x4eacd528 // fsub v8.4s, v9.4s, v12.4s
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V11.S4, V11.S4
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
+	WORD $0x6e2add8c // fmul v12.4s, v12.4s, v10.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eafd420 // fsub v0.4s, v1.4s, v15.4s
+	WORD $0x4eafd4c5 // fsub v5.4s, v6.4s, v15.4s
+	WORD $0x4eafd56a // fsub v10.4s, v11.4s, v15.4s
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
-	WORD $0x4e2acd28 // fmla v8.4s, v9.4s, v10.4s
-	FMOVS 68(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd401 // fadd v1.4s, v0.4s, v12.4s
-	WORD $0x4e2cd485 // fadd v5.4s, v4.4s, v12.4s
-	WORD $0x4e2cd509 // fadd v9.4s, v8.4s, v12.4s
+	WORD $0x4e27ccc5 // fmla v5.4s, v6.4s, v7.4s
+	WORD $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
+	FMOVS 132(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fd401 // fadd v1.4s, v0.4s, v15.4s
+	WORD $0x4e2fd4a6 // fadd v6.4s, v5.4s, v15.4s
+	WORD $0x4e2fd54b // fadd v11.4s, v10.4s, v15.4s
 	WORD $0x6e21fc02 // fdiv v2.4s, v0.4s, v1.4s
-	WORD $0x6e25fc86 // fdiv v6.4s, v4.4s, v5.4s
-	WORD $0x6e29fd0a // fdiv v10.4s, v8.4s, v9.4s
+	WORD $0x6e26fca7 // fdiv v7.4s, v5.4s, v6.4s
+	WORD $0x6e2bfd4c // fdiv v12.4s, v10.4s, v11.4s
 	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F4
-	FMOVQ 32(R1), F8
-	FMOVS 48(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2c1c00 // and v0.16b, v0.16b, v12.16b
-	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
-	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F10
+	FMOVS 112(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2f1c00 // and v0.16b, v0.16b, v15.16b
+	WORD $0x4e2f1ca5 // and v5.16b, v5.16b, v15.16b
+	WORD $0x4e2f1d4a // and v10.16b, v10.16b, v15.16b
 	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
-	WORD $0x6e241cc6 // eor v6.16b, v6.16b, v4.16b
-	WORD $0x6e281d4a // eor v10.16b, v10.16b, v8.16b
+	WORD $0x6e251ce7 // eor v7.16b, v7.16b, v5.16b
+	WORD $0x6e2a1d8c // eor v12.16b, v12.16b, v10.16b
 	FMOVQ F2, 0(R0)
-	FMOVQ F6, 16(R0)
-	FMOVQ F10, 32(R0)
+	FMOVQ F7, 16(R0)
+	FMOVQ F12, 32(R0)
 	ADD $48, R1
 	ADD $48, R0
 	SUB $3, R3
@@ -5633,66 +6088,68 @@ rest:
 
 one:
 	FMOVQ 0(R1), F2
-	FMOVS 48(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e6c1c42 // bic v2.16b, v2.16b, v12.16b
-	FMOVS 64(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacf440 // fmin v0.4s, v2.4s, v12.4s
+	FMOVS 112(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e6f1c42 // bic v2.16b, v2.16b, v15.16b
+	FMOVS 128(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eaff440 // fmin v0.4s, v2.4s, v15.4s
 	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
-	FMOVS 8(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
-	FMOVS 60(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
-	FMOVS 16(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 20(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 24(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
-	FMOVS 28(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	FMOVS 32(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 36(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVS 8(R2), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS 124(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc3f // fmla v31.4s, v1.4s, v0.4s
+	VMOV V31.B16, V1.B16
+	WORD $0x4eafd422 // fsub v2.4s, v1.4s, v15.4s
+	FMOVS 16(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 20(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 24(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 28(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 32(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 36(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	VSHL $23, V1.S4, V1.S4
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacd420 // fsub v0.4s, v1.4s, v12.4s
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eafd420 // fsub v0.4s, v1.4s, v15.4s
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVS 68(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd401 // fadd v1.4s, v0.4s, v12.4s
+	FMOVS 132(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fd401 // fadd v1.4s, v0.4s, v15.4s
 	WORD $0x6e21fc02 // fdiv v2.4s, v0.4s, v1.4s
 	FMOVQ 0(R1), F0
-	FMOVS 48(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2c1c00 // and v0.16b, v0.16b, v12.16b
+	FMOVS 112(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2f1c00 // and v0.16b, v0.16b, v15.16b
 	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
 	FMOVQ F2, 0(R0)
 	ADD $16, R1
@@ -5707,66 +6164,68 @@ done:
 
 single:
 	FMOVS 0(R1), F2
-	FMOVS 48(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e6c1c42 // bic v2.16b, v2.16b, v12.16b
-	FMOVS 64(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacf440 // fmin v0.4s, v2.4s, v12.4s
+	FMOVS 112(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e6f1c42 // bic v2.16b, v2.16b, v15.16b
+	FMOVS 128(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eaff440 // fmin v0.4s, v2.4s, v15.4s
 	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
-	FMOVS 8(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
-	FMOVS 60(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
-	FMOVS 16(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 20(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 24(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
-	FMOVS 28(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	FMOVS 32(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 36(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVS 8(R2), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS 124(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc3f // fmla v31.4s, v1.4s, v0.4s
+	VMOV V31.B16, V1.B16
+	WORD $0x4eafd422 // fsub v2.4s, v1.4s, v15.4s
+	FMOVS 16(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 20(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 24(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 28(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 32(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 36(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	VSHL $23, V1.S4, V1.S4
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacd420 // fsub v0.4s, v1.4s, v12.4s
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eafd420 // fsub v0.4s, v1.4s, v15.4s
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVS 68(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd401 // fadd v1.4s, v0.4s, v12.4s
+	FMOVS 132(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fd401 // fadd v1.4s, v0.4s, v15.4s
 	WORD $0x6e21fc02 // fdiv v2.4s, v0.4s, v1.4s
 	FMOVS 0(R1), F0
-	FMOVS 48(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2c1c00 // and v0.16b, v0.16b, v12.16b
+	FMOVS 112(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2f1c00 // and v0.16b, v0.16b, v15.16b
 	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
 	FMOVS F2, 0(R0)
 	ADD $4, R1
@@ -5788,250 +6247,282 @@ TEXT ·unaryGELUFloat32NEON(SB), NOSPLIT, $0-40
 
 many:
 	FMOVQ 0(R1), F2
-	FMOVQ 16(R1), F6
-	FMOVQ 32(R1), F10
-	FMOVS 48(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e6c1c42 // bic v2.16b, v2.16b, v12.16b
-	WORD $0x4e6c1cc6 // bic v6.16b, v6.16b, v12.16b
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	FMOVS 72(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd440 // fadd v0.4s, v2.4s, v12.4s
-	WORD $0x4e2cd4c4 // fadd v4.4s, v6.4s, v12.4s
-	WORD $0x4e2cd548 // fadd v8.4s, v10.4s, v12.4s
-	FMOVS 72(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e20fd81 // fdiv v1.4s, v12.4s, v0.4s
-	WORD $0x6e24fd85 // fdiv v5.4s, v12.4s, v4.4s
-	WORD $0x6e28fd89 // fdiv v9.4s, v12.4s, v8.4s
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacd420 // fsub v0.4s, v1.4s, v12.4s
-	WORD $0x4eacd4a4 // fsub v4.4s, v5.4s, v12.4s
-	WORD $0x4eacd528 // fsub v8.4s, v9.4s, v12.4s
-	FMOVS 76(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc03 // fmul v3.4s, v0.4s, v12.4s
-	WORD $0x6e2cdc87 // fmul v7.4s, v4.4s, v12.4s
-	WORD $0x6e2cdd0b // fmul v11.4s, v8.4s, v12.4s
-	FMOVS 80(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
-	WORD $0x4e2cd4e7 // fadd v7.4s, v7.4s, v12.4s
-	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	FMOVS 84(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
-	VMOV V13.B16, V3.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cced // fmla v13.4s, v7.4s, v4.4s
-	VMOV V13.B16, V7.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd6d // fmla v13.4s, v11.4s, v8.4s
-	VMOV V13.B16, V11.B16
-	FMOVS 88(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
-	VMOV V13.B16, V3.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cced // fmla v13.4s, v7.4s, v4.4s
-	VMOV V13.B16, V7.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd6d // fmla v13.4s, v11.4s, v8.4s
-	VMOV V13.B16, V11.B16
-	FMOVS 92(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
-	VMOV V13.B16, V3.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cced // fmla v13.4s, v7.4s, v4.4s
-	VMOV V13.B16, V7.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd6d // fmla v13.4s, v11.4s, v8.4s
-	VMOV V13.B16, V11.B16
-	FMOVS 96(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
-	VMOV V13.B16, V3.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cced // fmla v13.4s, v7.4s, v4.4s
-	VMOV V13.B16, V7.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd6d // fmla v13.4s, v11.4s, v8.4s
-	VMOV V13.B16, V11.B16
-	FMOVS 100(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
-	VMOV V13.B16, V3.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cced // fmla v13.4s, v7.4s, v4.4s
-	VMOV V13.B16, V7.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd6d // fmla v13.4s, v11.4s, v8.4s
-	VMOV V13.B16, V11.B16
-	FMOVS 104(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
-	VMOV V13.B16, V3.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cced // fmla v13.4s, v7.4s, v4.4s
-	VMOV V13.B16, V7.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd6d // fmla v13.4s, v11.4s, v8.4s
-	VMOV V13.B16, V11.B16
-	FMOVS 108(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
-	VMOV V13.B16, V3.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cced // fmla v13.4s, v7.4s, v4.4s
-	VMOV V13.B16, V7.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd6d // fmla v13.4s, v11.4s, v8.4s
-	VMOV V13.B16, V11.B16
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
-	WORD $0x6e29dd6b // fmul v11.4s, v11.4s, v9.4s
-	FMOVS 112(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc40 // fmul v0.4s, v2.4s, v12.4s
-	WORD $0x6e2cdcc4 // fmul v4.4s, v6.4s, v12.4s
-	WORD $0x6e2cdd48 // fmul v8.4s, v10.4s, v12.4s
+	FMOVQ 16(R1), F7
+	FMOVQ 32(R1), F12
+	FMOVS 112(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e6f1c42 // bic v2.16b, v2.16b, v15.16b
+	WORD $0x4e6f1ce7 // bic v7.16b, v7.16b, v15.16b
+	WORD $0x4e6f1d8c // bic v12.16b, v12.16b, v15.16b
+	FMOVS 136(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fd440 // fadd v0.4s, v2.4s, v15.4s
+	WORD $0x4e2fd4e5 // fadd v5.4s, v7.4s, v15.4s
+	WORD $0x4e2fd58a // fadd v10.4s, v12.4s, v15.4s
+	FMOVS 136(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6e20fde1 // fdiv v1.4s, v15.4s, v0.4s
+	WORD $0x6e25fde6 // fdiv v6.4s, v15.4s, v5.4s
+	WORD $0x6e2afdeb // fdiv v11.4s, v15.4s, v10.4s
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eafd424 // fsub v4.4s, v1.4s, v15.4s
+	WORD $0x4eafd4c9 // fsub v9.4s, v6.4s, v15.4s
+	WORD $0x4eafd56e // fsub v14.4s, v11.4s, v15.4s
+	FMOVS 140(R2), F3
+	VDUP V3.S[0], V3.S4
+	FMOVS 140(R2), F8
+	VDUP V8.S[0], V8.S4
+	FMOVS 140(R2), F13
+	VDUP V13.S[0], V13.S4
+	FMOVS 144(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6e2fdc40 // fmul v0.4s, v2.4s, v15.4s
+	WORD $0x6e2fdce5 // fmul v5.4s, v7.4s, v15.4s
+	WORD $0x6e2fdd8a // fmul v10.4s, v12.4s, v15.4s
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	FMOVS 56(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
-	WORD $0x4e2cf484 // fmax v4.4s, v4.4s, v12.4s
-	WORD $0x4e2cf508 // fmax v8.4s, v8.4s, v12.4s
-	FMOVS 8(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
-	WORD $0x6e2cdc85 // fmul v5.4s, v4.4s, v12.4s
-	WORD $0x6e2cdd09 // fmul v9.4s, v8.4s, v12.4s
-	FMOVS 60(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
-	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
-	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
-	WORD $0x4eacd4a6 // fsub v6.4s, v5.4s, v12.4s
-	WORD $0x4eacd52a // fsub v10.4s, v9.4s, v12.4s
-	FMOVS 16(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
-	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
-	FMOVS 20(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
-	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	FMOVS 148(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e29cd1f // fmla v31.4s, v8.4s, v9.4s
+	VMOV V31.B16, V8.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2ecdbf // fmla v31.4s, v13.4s, v14.4s
+	VMOV V31.B16, V13.B16
+	FMOVS 120(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2ff400 // fmax v0.4s, v0.4s, v15.4s
+	WORD $0x4e2ff4a5 // fmax v5.4s, v5.4s, v15.4s
+	WORD $0x4e2ff54a // fmax v10.4s, v10.4s, v15.4s
+	FMOVS 8(R2), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS 8(R2), F6
+	VDUP V6.S[0], V6.S4
+	FMOVS 8(R2), F11
+	VDUP V11.S[0], V11.S4
+	FMOVS 152(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e29cd1f // fmla v31.4s, v8.4s, v9.4s
+	VMOV V31.B16, V8.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2ecdbf // fmla v31.4s, v13.4s, v14.4s
+	VMOV V31.B16, V13.B16
+	FMOVS 124(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc3f // fmla v31.4s, v1.4s, v0.4s
+	VMOV V31.B16, V1.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccdf // fmla v31.4s, v6.4s, v5.4s
+	VMOV V31.B16, V6.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd7f // fmla v31.4s, v11.4s, v10.4s
+	VMOV V31.B16, V11.B16
+	WORD $0x4eafd422 // fsub v2.4s, v1.4s, v15.4s
+	WORD $0x4eafd4c7 // fsub v7.4s, v6.4s, v15.4s
+	WORD $0x4eafd56c // fsub v12.4s, v11.4s, v15.4s
+	FMOVS 156(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e29cd1f // fmla v31.4s, v8.4s, v9.4s
+	VMOV V31.B16, V8.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2ecdbf // fmla v31.4s, v13.4s, v14.4s
+	VMOV V31.B16, V13.B16
+	FMOVS 16(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	WORD $0x4e2fcce5 // fmla v5.4s, v7.4s, v15.4s
+	WORD $0x4e2fcd8a // fmla v10.4s, v12.4s, v15.4s
+	FMOVS 160(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e29cd1f // fmla v31.4s, v8.4s, v9.4s
+	VMOV V31.B16, V8.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2ecdbf // fmla v31.4s, v13.4s, v14.4s
+	VMOV V31.B16, V13.B16
+	FMOVS 20(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	WORD $0x4e2fcce5 // fmla v5.4s, v7.4s, v15.4s
+	WORD $0x4e2fcd8a // fmla v10.4s, v12.4s, v15.4s
+	FMOVS 24(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 24(R2), F7
+	VDUP V7.S[0], V7.S4
 	FMOVS 24(R2), F12
 	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
-	WORD $0x6e2cdc86 // fmul v6.4s, v4.4s, v12.4s
-	WORD $0x6e2cdd0a // fmul v10.4s, v8.4s, v12.4s
-	FMOVS 28(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	FMOVS 32(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	FMOVS 36(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
+	FMOVS 164(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e29cd1f // fmla v31.4s, v8.4s, v9.4s
+	VMOV V31.B16, V8.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2ecdbf // fmla v31.4s, v13.4s, v14.4s
+	VMOV V31.B16, V13.B16
+	FMOVS 28(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 168(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e29cd1f // fmla v31.4s, v8.4s, v9.4s
+	VMOV V31.B16, V8.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2ecdbf // fmla v31.4s, v13.4s, v14.4s
+	VMOV V31.B16, V13.B16
+	FMOVS 32(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 172(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e29cd1f // fmla v31.4s, v8.4s, v9.4s
+	VMOV V31.B16, V8.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2ecdbf // fmla v31.4s, v13.4s, v14.4s
+	VMOV V31.B16, V13.B16
+	FMOVS 36(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 176(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e29cd1f // fmla v31.4s, v8.4s, v9.4s
+	VMOV V31.B16, V8.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2ecdbf // fmla v31.4s, v13.4s, v14.4s
+	VMOV V31.B16, V13.B16
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 180(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e29cd1f // fmla v31.4s, v8.4s, v9.4s
+	VMOV V31.B16, V8.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2ecdbf // fmla v31.4s, v13.4s, v14.4s
+	VMOV V31.B16, V13.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
 	VSHL $23, V1.S4, V1.S4
-	VSHL $23, V5.S4, V5.S4
-	VSHL $23, V9.S4, V9.S4
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V11.S4, V11.S4
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F4
-	FMOVQ 32(R1), F8
-	FMOVS 48(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2c1c02 // and v2.16b, v0.16b, v12.16b
-	WORD $0x4e2c1c86 // and v6.16b, v4.16b, v12.16b
-	WORD $0x4e2c1d0a // and v10.16b, v8.16b, v12.16b
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F10
+	FMOVS 112(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2f1c02 // and v2.16b, v0.16b, v15.16b
+	WORD $0x4e2f1ca7 // and v7.16b, v5.16b, v15.16b
+	WORD $0x4e2f1d4c // and v12.16b, v10.16b, v15.16b
 	WORD $0x6e221c63 // eor v3.16b, v3.16b, v2.16b
-	WORD $0x6e261ce7 // eor v7.16b, v7.16b, v6.16b
-	WORD $0x6e2a1d6b // eor v11.16b, v11.16b, v10.16b
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2c1c42 // eor v2.16b, v2.16b, v12.16b
-	WORD $0x6e2c1cc6 // eor v6.16b, v6.16b, v12.16b
-	WORD $0x6e2c1d4a // eor v10.16b, v10.16b, v12.16b
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x6e271d08 // eor v8.16b, v8.16b, v7.16b
+	WORD $0x6e2c1dad // eor v13.16b, v13.16b, v12.16b
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6e2f1c42 // eor v2.16b, v2.16b, v15.16b
+	WORD $0x6e2f1ce7 // eor v7.16b, v7.16b, v15.16b
+	WORD $0x6e2f1d8c // eor v12.16b, v12.16b, v15.16b
+	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
+	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
+	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
-	WORD $0x4e29cd6a // fmla v10.4s, v11.4s, v9.4s
+	WORD $0x4e26cd07 // fmla v7.4s, v8.4s, v6.4s
+	WORD $0x4e2bcdac // fmla v12.4s, v13.4s, v11.4s
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
+	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
+	WORD $0x6e2add8c // fmul v12.4s, v12.4s, v10.4s
 	FMOVQ F2, 0(R0)
-	FMOVQ F6, 16(R0)
-	FMOVQ F10, 32(R0)
+	FMOVQ F7, 16(R0)
+	FMOVQ F12, 32(R0)
 	ADD $48, R1
 	ADD $48, R0
 	SUB $3, R3
@@ -6044,121 +6535,129 @@ rest:
 
 one:
 	FMOVQ 0(R1), F2
-	FMOVS 48(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e6c1c42 // bic v2.16b, v2.16b, v12.16b
-	FMOVS 72(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd440 // fadd v0.4s, v2.4s, v12.4s
-	FMOVS 72(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e20fd81 // fdiv v1.4s, v12.4s, v0.4s
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacd420 // fsub v0.4s, v1.4s, v12.4s
-	FMOVS 76(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc03 // fmul v3.4s, v0.4s, v12.4s
-	FMOVS 80(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
-	FMOVS 84(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
-	VMOV V13.B16, V3.B16
-	FMOVS 88(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
-	VMOV V13.B16, V3.B16
-	FMOVS 92(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
-	VMOV V13.B16, V3.B16
-	FMOVS 96(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
-	VMOV V13.B16, V3.B16
-	FMOVS 100(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
-	VMOV V13.B16, V3.B16
-	FMOVS 104(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
-	VMOV V13.B16, V3.B16
-	FMOVS 108(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
-	VMOV V13.B16, V3.B16
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	FMOVS 112(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc40 // fmul v0.4s, v2.4s, v12.4s
+	FMOVS 112(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e6f1c42 // bic v2.16b, v2.16b, v15.16b
+	FMOVS 136(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fd440 // fadd v0.4s, v2.4s, v15.4s
+	FMOVS 136(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6e20fde1 // fdiv v1.4s, v15.4s, v0.4s
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eafd424 // fsub v4.4s, v1.4s, v15.4s
+	FMOVS 140(R2), F3
+	VDUP V3.S[0], V3.S4
+	FMOVS 144(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6e2fdc40 // fmul v0.4s, v2.4s, v15.4s
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	FMOVS 56(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
-	FMOVS 8(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
-	FMOVS 60(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
-	FMOVS 16(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 20(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 24(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
-	FMOVS 28(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	FMOVS 32(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 36(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVS 148(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	FMOVS 120(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2ff400 // fmax v0.4s, v0.4s, v15.4s
+	FMOVS 8(R2), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS 152(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	FMOVS 124(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc3f // fmla v31.4s, v1.4s, v0.4s
+	VMOV V31.B16, V1.B16
+	WORD $0x4eafd422 // fsub v2.4s, v1.4s, v15.4s
+	FMOVS 156(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	FMOVS 16(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 160(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	FMOVS 20(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 24(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 164(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	FMOVS 28(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 168(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	FMOVS 32(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 172(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	FMOVS 36(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 176(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 180(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	VSHL $23, V1.S4, V1.S4
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 	FMOVQ 0(R1), F0
-	FMOVS 48(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2c1c02 // and v2.16b, v0.16b, v12.16b
+	FMOVS 112(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2f1c02 // and v2.16b, v0.16b, v15.16b
 	WORD $0x6e221c63 // eor v3.16b, v3.16b, v2.16b
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2c1c42 // eor v2.16b, v2.16b, v12.16b
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6e2f1c42 // eor v2.16b, v2.16b, v15.16b
+	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	FMOVQ F2, 0(R0)
@@ -6174,121 +6673,129 @@ done:
 
 single:
 	FMOVS 0(R1), F2
-	FMOVS 48(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e6c1c42 // bic v2.16b, v2.16b, v12.16b
-	FMOVS 72(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd440 // fadd v0.4s, v2.4s, v12.4s
-	FMOVS 72(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e20fd81 // fdiv v1.4s, v12.4s, v0.4s
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacd420 // fsub v0.4s, v1.4s, v12.4s
-	FMOVS 76(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc03 // fmul v3.4s, v0.4s, v12.4s
-	FMOVS 80(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
-	FMOVS 84(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
-	VMOV V13.B16, V3.B16
-	FMOVS 88(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
-	VMOV V13.B16, V3.B16
-	FMOVS 92(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
-	VMOV V13.B16, V3.B16
-	FMOVS 96(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
-	VMOV V13.B16, V3.B16
-	FMOVS 100(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
-	VMOV V13.B16, V3.B16
-	FMOVS 104(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
-	VMOV V13.B16, V3.B16
-	FMOVS 108(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc6d // fmla v13.4s, v3.4s, v0.4s
-	VMOV V13.B16, V3.B16
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	FMOVS 112(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc40 // fmul v0.4s, v2.4s, v12.4s
+	FMOVS 112(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e6f1c42 // bic v2.16b, v2.16b, v15.16b
+	FMOVS 136(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fd440 // fadd v0.4s, v2.4s, v15.4s
+	FMOVS 136(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6e20fde1 // fdiv v1.4s, v15.4s, v0.4s
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eafd424 // fsub v4.4s, v1.4s, v15.4s
+	FMOVS 140(R2), F3
+	VDUP V3.S[0], V3.S4
+	FMOVS 144(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6e2fdc40 // fmul v0.4s, v2.4s, v15.4s
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	FMOVS 56(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
-	FMOVS 8(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
-	FMOVS 60(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
-	FMOVS 16(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 20(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 24(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
-	FMOVS 28(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	FMOVS 32(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 36(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVS 148(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	FMOVS 120(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2ff400 // fmax v0.4s, v0.4s, v15.4s
+	FMOVS 8(R2), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS 152(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	FMOVS 124(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc3f // fmla v31.4s, v1.4s, v0.4s
+	VMOV V31.B16, V1.B16
+	WORD $0x4eafd422 // fsub v2.4s, v1.4s, v15.4s
+	FMOVS 156(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	FMOVS 16(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 160(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	FMOVS 20(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 24(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 164(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	FMOVS 28(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 168(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	FMOVS 32(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 172(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	FMOVS 36(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 176(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 180(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e24cc7f // fmla v31.4s, v3.4s, v4.4s
+	VMOV V31.B16, V3.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	VSHL $23, V1.S4, V1.S4
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 	FMOVS 0(R1), F0
-	FMOVS 48(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2c1c02 // and v2.16b, v0.16b, v12.16b
+	FMOVS 112(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2f1c02 // and v2.16b, v0.16b, v15.16b
 	WORD $0x6e221c63 // eor v3.16b, v3.16b, v2.16b
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2c1c42 // eor v2.16b, v2.16b, v12.16b
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6e2f1c42 // eor v2.16b, v2.16b, v15.16b
+	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	FMOVS F2, 0(R0)
@@ -6311,136 +6818,160 @@ TEXT ·unaryGELUTanhFloat32NEON(SB), NOSPLIT, $0-40
 
 many:
 	FMOVQ 0(R1), F3
-	FMOVQ 16(R1), F7
-	FMOVQ 32(R1), F11
+	FMOVQ 16(R1), F8
+	FMOVQ 32(R1), F13
 	WORD $0x6e23dc61 // fmul v1.4s, v3.4s, v3.4s
-	WORD $0x6e27dce5 // fmul v5.4s, v7.4s, v7.4s
-	WORD $0x6e2bdd69 // fmul v9.4s, v11.4s, v11.4s
-	FMOVS 116(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc20 // fmul v0.4s, v1.4s, v12.4s
-	WORD $0x6e2cdca4 // fmul v4.4s, v5.4s, v12.4s
-	WORD $0x6e2cdd28 // fmul v8.4s, v9.4s, v12.4s
-	FMOVS 120(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd400 // fadd v0.4s, v0.4s, v12.4s
-	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
-	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x6e28dd06 // fmul v6.4s, v8.4s, v8.4s
+	WORD $0x6e2dddab // fmul v11.4s, v13.4s, v13.4s
+	FMOVS 184(R2), F0
+	VDUP V0.S[0], V0.S4
+	FMOVS 184(R2), F5
+	VDUP V5.S[0], V5.S4
+	FMOVS 184(R2), F10
+	VDUP V10.S[0], V10.S4
+	FMOVS 188(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
+	VMOV V31.B16, V0.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e26ccbf // fmla v31.4s, v5.4s, v6.4s
+	VMOV V31.B16, V5.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2bcd5f // fmla v31.4s, v10.4s, v11.4s
+	VMOV V31.B16, V10.B16
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
-	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
-	FMOVS 52(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
-	WORD $0x4eacf484 // fmin v4.4s, v4.4s, v12.4s
-	WORD $0x4eacf508 // fmin v8.4s, v8.4s, v12.4s
-	FMOVS 56(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
-	WORD $0x4e2cf484 // fmax v4.4s, v4.4s, v12.4s
-	WORD $0x4e2cf508 // fmax v8.4s, v8.4s, v12.4s
-	FMOVS 8(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
-	WORD $0x6e2cdc85 // fmul v5.4s, v4.4s, v12.4s
-	WORD $0x6e2cdd09 // fmul v9.4s, v8.4s, v12.4s
-	FMOVS 60(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
-	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
-	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
-	WORD $0x4eacd4a6 // fsub v6.4s, v5.4s, v12.4s
-	WORD $0x4eacd52a // fsub v10.4s, v9.4s, v12.4s
-	FMOVS 16(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
-	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
-	FMOVS 20(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
-	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
+	FMOVS 116(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
+	WORD $0x4eaff4a5 // fmin v5.4s, v5.4s, v15.4s
+	WORD $0x4eaff54a // fmin v10.4s, v10.4s, v15.4s
+	FMOVS 120(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2ff400 // fmax v0.4s, v0.4s, v15.4s
+	WORD $0x4e2ff4a5 // fmax v5.4s, v5.4s, v15.4s
+	WORD $0x4e2ff54a // fmax v10.4s, v10.4s, v15.4s
+	FMOVS 8(R2), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS 8(R2), F6
+	VDUP V6.S[0], V6.S4
+	FMOVS 8(R2), F11
+	VDUP V11.S[0], V11.S4
+	FMOVS 124(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc3f // fmla v31.4s, v1.4s, v0.4s
+	VMOV V31.B16, V1.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccdf // fmla v31.4s, v6.4s, v5.4s
+	VMOV V31.B16, V6.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd7f // fmla v31.4s, v11.4s, v10.4s
+	VMOV V31.B16, V11.B16
+	WORD $0x4eafd422 // fsub v2.4s, v1.4s, v15.4s
+	WORD $0x4eafd4c7 // fsub v7.4s, v6.4s, v15.4s
+	WORD $0x4eafd56c // fsub v12.4s, v11.4s, v15.4s
+	FMOVS 16(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	WORD $0x4e2fcce5 // fmla v5.4s, v7.4s, v15.4s
+	WORD $0x4e2fcd8a // fmla v10.4s, v12.4s, v15.4s
+	FMOVS 20(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	WORD $0x4e2fcce5 // fmla v5.4s, v7.4s, v15.4s
+	WORD $0x4e2fcd8a // fmla v10.4s, v12.4s, v15.4s
+	FMOVS 24(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 24(R2), F7
+	VDUP V7.S[0], V7.S4
 	FMOVS 24(R2), F12
 	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
-	WORD $0x6e2cdc86 // fmul v6.4s, v4.4s, v12.4s
-	WORD $0x6e2cdd0a // fmul v10.4s, v8.4s, v12.4s
-	FMOVS 28(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	FMOVS 32(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	FMOVS 36(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
+	FMOVS 28(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 32(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 36(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
 	VSHL $23, V1.S4, V1.S4
-	VSHL $23, V5.S4, V5.S4
-	VSHL $23, V9.S4, V9.S4
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V11.S4, V11.S4
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
-	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
+	WORD $0x4e2fd4c6 // fadd v6.4s, v6.4s, v15.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
 	WORD $0x6e21fc62 // fdiv v2.4s, v3.4s, v1.4s
-	WORD $0x6e25fce6 // fdiv v6.4s, v7.4s, v5.4s
-	WORD $0x6e29fd6a // fdiv v10.4s, v11.4s, v9.4s
+	WORD $0x6e26fd07 // fdiv v7.4s, v8.4s, v6.4s
+	WORD $0x6e2bfdac // fdiv v12.4s, v13.4s, v11.4s
 	FMOVQ F2, 0(R0)
-	FMOVQ F6, 16(R0)
-	FMOVQ F10, 32(R0)
+	FMOVQ F7, 16(R0)
+	FMOVQ F12, 32(R0)
 	ADD $48, R1
 	ADD $48, R0
 	SUB $3, R3
@@ -6454,67 +6985,71 @@ rest:
 one:
 	FMOVQ 0(R1), F3
 	WORD $0x6e23dc61 // fmul v1.4s, v3.4s, v3.4s
-	FMOVS 116(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc20 // fmul v0.4s, v1.4s, v12.4s
-	FMOVS 120(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd400 // fadd v0.4s, v0.4s, v12.4s
+	FMOVS 184(R2), F0
+	VDUP V0.S[0], V0.S4
+	FMOVS 188(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
+	VMOV V31.B16, V0.B16
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
-	FMOVS 52(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
-	FMOVS 56(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
-	FMOVS 8(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
-	FMOVS 60(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
-	FMOVS 16(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 20(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 24(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
-	FMOVS 28(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	FMOVS 32(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 36(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVS 116(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
+	FMOVS 120(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2ff400 // fmax v0.4s, v0.4s, v15.4s
+	FMOVS 8(R2), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS 124(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc3f // fmla v31.4s, v1.4s, v0.4s
+	VMOV V31.B16, V1.B16
+	WORD $0x4eafd422 // fsub v2.4s, v1.4s, v15.4s
+	FMOVS 16(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 20(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 24(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 28(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 32(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 36(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	VSHL $23, V1.S4, V1.S4
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
 	WORD $0x6e21fc62 // fdiv v2.4s, v3.4s, v1.4s
 	FMOVQ F2, 0(R0)
 	ADD $16, R1
@@ -6530,67 +7065,71 @@ done:
 single:
 	FMOVS 0(R1), F3
 	WORD $0x6e23dc61 // fmul v1.4s, v3.4s, v3.4s
-	FMOVS 116(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc20 // fmul v0.4s, v1.4s, v12.4s
-	FMOVS 120(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd400 // fadd v0.4s, v0.4s, v12.4s
+	FMOVS 184(R2), F0
+	VDUP V0.S[0], V0.S4
+	FMOVS 188(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e21cc1f // fmla v31.4s, v0.4s, v1.4s
+	VMOV V31.B16, V0.B16
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
-	FMOVS 52(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
-	FMOVS 56(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
-	FMOVS 8(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
-	FMOVS 60(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
-	FMOVS 16(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 20(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 24(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
-	FMOVS 28(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	FMOVS 32(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 36(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVS 116(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
+	FMOVS 120(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2ff400 // fmax v0.4s, v0.4s, v15.4s
+	FMOVS 8(R2), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS 124(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc3f // fmla v31.4s, v1.4s, v0.4s
+	VMOV V31.B16, V1.B16
+	WORD $0x4eafd422 // fsub v2.4s, v1.4s, v15.4s
+	FMOVS 16(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 20(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 24(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 28(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 32(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 36(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	VSHL $23, V1.S4, V1.S4
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
 	WORD $0x6e21fc62 // fdiv v2.4s, v3.4s, v1.4s
 	FMOVS F2, 0(R0)
 	ADD $4, R1
@@ -6612,16 +7151,16 @@ TEXT ·unaryAbsFloat32NEON(SB), NOSPLIT, $0-40
 
 many:
 	FMOVQ 0(R1), F2
-	FMOVQ 16(R1), F6
-	FMOVQ 32(R1), F10
-	FMOVS 48(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e6c1c42 // bic v2.16b, v2.16b, v12.16b
-	WORD $0x4e6c1cc6 // bic v6.16b, v6.16b, v12.16b
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	FMOVQ 16(R1), F7
+	FMOVQ 32(R1), F12
+	FMOVS 112(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e6f1c42 // bic v2.16b, v2.16b, v15.16b
+	WORD $0x4e6f1ce7 // bic v7.16b, v7.16b, v15.16b
+	WORD $0x4e6f1d8c // bic v12.16b, v12.16b, v15.16b
 	FMOVQ F2, 0(R0)
-	FMOVQ F6, 16(R0)
-	FMOVQ F10, 32(R0)
+	FMOVQ F7, 16(R0)
+	FMOVQ F12, 32(R0)
 	ADD $48, R1
 	ADD $48, R0
 	SUB $3, R3
@@ -6634,9 +7173,9 @@ rest:
 
 one:
 	FMOVQ 0(R1), F2
-	FMOVS 48(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e6c1c42 // bic v2.16b, v2.16b, v12.16b
+	FMOVS 112(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e6f1c42 // bic v2.16b, v2.16b, v15.16b
 	FMOVQ F2, 0(R0)
 	ADD $16, R1
 	ADD $16, R0
@@ -6650,9 +7189,9 @@ done:
 
 single:
 	FMOVS 0(R1), F2
-	FMOVS 48(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e6c1c42 // bic v2.16b, v2.16b, v12.16b
+	FMOVS 112(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e6f1c42 // bic v2.16b, v2.16b, v15.16b
 	FMOVS F2, 0(R0)
 	ADD $4, R1
 	ADD $4, R0
@@ -6673,14 +7212,14 @@ TEXT ·unarySqrtFloat32NEON(SB), NOSPLIT, $0-40
 
 many:
 	FMOVQ 0(R1), F2
-	FMOVQ 16(R1), F6
-	FMOVQ 32(R1), F10
+	FMOVQ 16(R1), F7
+	FMOVQ 32(R1), F12
 	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
-	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
 	FMOVQ F2, 0(R0)
-	FMOVQ F6, 16(R0)
-	FMOVQ F10, 32(R0)
+	FMOVQ F7, 16(R0)
+	FMOVQ F12, 32(R0)
 	ADD $48, R1
 	ADD $48, R0
 	SUB $3, R3
@@ -6728,117 +7267,134 @@ TEXT ·shiftedExpFloat32NEON(SB), NOSPLIT, $0-44
 
 many:
 	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F4
-	FMOVQ 32(R1), F8
-	FMOVS shift+40(FP), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
-	WORD $0x4eacd484 // fsub v4.4s, v4.4s, v12.4s
-	WORD $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
-	FMOVS 52(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
-	WORD $0x4eacf484 // fmin v4.4s, v4.4s, v12.4s
-	WORD $0x4eacf508 // fmin v8.4s, v8.4s, v12.4s
-	FMOVS 56(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
-	WORD $0x4e2cf484 // fmax v4.4s, v4.4s, v12.4s
-	WORD $0x4e2cf508 // fmax v8.4s, v8.4s, v12.4s
-	FMOVS 8(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
-	WORD $0x6e2cdc85 // fmul v5.4s, v4.4s, v12.4s
-	WORD $0x6e2cdd09 // fmul v9.4s, v8.4s, v12.4s
-	FMOVS 60(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
-	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
-	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
-	WORD $0x4eacd4a6 // fsub v6.4s, v5.4s, v12.4s
-	WORD $0x4eacd52a // fsub v10.4s, v9.4s, v12.4s
-	FMOVS 16(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
-	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
-	FMOVS 20(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
-	WORD $0x4e2ccd48 // fmla v8.4s, v10.4s, v12.4s
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F10
+	FMOVS shift+40(FP), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
+	WORD $0x4eafd4a5 // fsub v5.4s, v5.4s, v15.4s
+	WORD $0x4eafd54a // fsub v10.4s, v10.4s, v15.4s
+	FMOVS 116(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
+	WORD $0x4eaff4a5 // fmin v5.4s, v5.4s, v15.4s
+	WORD $0x4eaff54a // fmin v10.4s, v10.4s, v15.4s
+	FMOVS 120(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2ff400 // fmax v0.4s, v0.4s, v15.4s
+	WORD $0x4e2ff4a5 // fmax v5.4s, v5.4s, v15.4s
+	WORD $0x4e2ff54a // fmax v10.4s, v10.4s, v15.4s
+	FMOVS 8(R2), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS 8(R2), F6
+	VDUP V6.S[0], V6.S4
+	FMOVS 8(R2), F11
+	VDUP V11.S[0], V11.S4
+	FMOVS 124(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc3f // fmla v31.4s, v1.4s, v0.4s
+	VMOV V31.B16, V1.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccdf // fmla v31.4s, v6.4s, v5.4s
+	VMOV V31.B16, V6.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd7f // fmla v31.4s, v11.4s, v10.4s
+	VMOV V31.B16, V11.B16
+	WORD $0x4eafd422 // fsub v2.4s, v1.4s, v15.4s
+	WORD $0x4eafd4c7 // fsub v7.4s, v6.4s, v15.4s
+	WORD $0x4eafd56c // fsub v12.4s, v11.4s, v15.4s
+	FMOVS 16(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	WORD $0x4e2fcce5 // fmla v5.4s, v7.4s, v15.4s
+	WORD $0x4e2fcd8a // fmla v10.4s, v12.4s, v15.4s
+	FMOVS 20(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	WORD $0x4e2fcce5 // fmla v5.4s, v7.4s, v15.4s
+	WORD $0x4e2fcd8a // fmla v10.4s, v12.4s, v15.4s
+	FMOVS 24(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 24(R2), F7
+	VDUP V7.S[0], V7.S4
 	FMOVS 24(R2), F12
 	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
-	WORD $0x6e2cdc86 // fmul v6.4s, v4.4s, v12.4s
-	WORD $0x6e2cdd0a // fmul v10.4s, v8.4s, v12.4s
-	FMOVS 28(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	FMOVS 32(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	FMOVS 36(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e24cccd // fmla v13.4s, v6.4s, v4.4s
-	VMOV V13.B16, V6.B16
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	VMOV V13.B16, V10.B16
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
+	FMOVS 28(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 32(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 36(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
 	VSHL $23, V1.S4, V1.S4
-	VSHL $23, V5.S4, V5.S4
-	VSHL $23, V9.S4, V9.S4
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V11.S4, V11.S4
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e25ccff // fmla v31.4s, v7.4s, v5.4s
+	VMOV V31.B16, V7.B16
+	VMOV V15.B16, V31.B16
+	WORD $0x4e2acd9f // fmla v31.4s, v12.4s, v10.4s
+	VMOV V31.B16, V12.B16
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 	FMOVQ F1, 0(R0)
-	FMOVQ F5, 16(R0)
-	FMOVQ F9, 32(R0)
+	FMOVQ F6, 16(R0)
+	FMOVQ F11, 32(R0)
 	ADD $48, R1
 	ADD $48, R0
 	SUB $3, R3
@@ -6851,59 +7407,62 @@ rest:
 
 one:
 	FMOVQ 0(R1), F0
-	FMOVS shift+40(FP), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
-	FMOVS 52(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
-	FMOVS 56(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
-	FMOVS 8(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
-	FMOVS 60(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
-	FMOVS 16(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 20(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 24(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
-	FMOVS 28(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	FMOVS 32(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 36(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVS shift+40(FP), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
+	FMOVS 116(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
+	FMOVS 120(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2ff400 // fmax v0.4s, v0.4s, v15.4s
+	FMOVS 8(R2), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS 124(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc3f // fmla v31.4s, v1.4s, v0.4s
+	VMOV V31.B16, V1.B16
+	WORD $0x4eafd422 // fsub v2.4s, v1.4s, v15.4s
+	FMOVS 16(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 20(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 24(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 28(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 32(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 36(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	VSHL $23, V1.S4, V1.S4
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 	FMOVQ F1, 0(R0)
 	ADD $16, R1
@@ -6918,59 +7477,62 @@ done:
 
 single:
 	FMOVS 0(R1), F0
-	FMOVS shift+40(FP), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
-	FMOVS 52(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
-	FMOVS 56(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
-	FMOVS 8(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
-	FMOVS 60(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x4eacd422 // fsub v2.4s, v1.4s, v12.4s
-	FMOVS 16(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 20(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2ccc40 // fmla v0.4s, v2.4s, v12.4s
-	FMOVS 24(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x6e2cdc02 // fmul v2.4s, v0.4s, v12.4s
-	FMOVS 28(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	FMOVS 32(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 36(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 40(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	WORD $0x4e20cc4d // fmla v13.4s, v2.4s, v0.4s
-	VMOV V13.B16, V2.B16
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVS shift+40(FP), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
+	FMOVS 116(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
+	FMOVS 120(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2ff400 // fmax v0.4s, v0.4s, v15.4s
+	FMOVS 8(R2), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS 124(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc3f // fmla v31.4s, v1.4s, v0.4s
+	VMOV V31.B16, V1.B16
+	WORD $0x4eafd422 // fsub v2.4s, v1.4s, v15.4s
+	FMOVS 16(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 20(R2), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	FMOVS 24(R2), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 28(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 32(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 36(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 40(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	VSHL $23, V1.S4, V1.S4
-	FMOVS 44(R2), F12
-	VDUP V12.S[0], V12.S4
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	FMOVS 44(R2), F15
+	VDUP V15.S[0], V15.S4
+	VMOV V15.B16, V31.B16
+	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
+	VMOV V31.B16, V2.B16
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 	FMOVS F1, 0(R0)
 	ADD $4, R1
@@ -7824,6 +8386,158 @@ one:
 	BNE one
 
 done:
+	RET
+
+// func dequantize8NEON(dst *float32, src *byte, blocks int, anchor float32, zero float32)
+TEXT ·dequantize8NEON(SB), NOSPLIT, $0-32
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD blocks+16(FP), R2
+	FMOVS anchor+24(FP), F3
+	VDUP V3.S[0], V3.S4
+	FMOVS zero+28(FP), F4
+	VDUP V4.S[0], V4.S4
+
+block:
+	FMOVD 0(R1), F0
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	VDUP V0.S[0], V0.S4
+	FMOVS 2(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	FMOVQ F1, 0(R0)
+	FMOVS 6(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	FMOVQ F1, 16(R0)
+	FMOVS 10(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	FMOVQ F1, 32(R0)
+	FMOVS 14(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	FMOVQ F1, 48(R0)
+	FMOVS 18(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	FMOVQ F1, 64(R0)
+	FMOVS 22(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	FMOVQ F1, 80(R0)
+	FMOVS 26(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	FMOVQ F1, 96(R0)
+	FMOVS 30(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	FMOVQ F1, 112(R0)
+	ADD $34, R1
+	ADD $128, R0
+	SUBS $1, R2
+	BNE block
+	RET
+
+// func dequantize4NEON(dst *float32, src *byte, blocks int, anchor float32, zero float32)
+TEXT ·dequantize4NEON(SB), NOSPLIT, $0-32
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD blocks+16(FP), R2
+	FMOVS anchor+24(FP), F3
+	VDUP V3.S[0], V3.S4
+	FMOVS zero+28(FP), F4
+	VDUP V4.S[0], V4.S4
+
+block:
+	FMOVD 0(R1), F0
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	VDUP V0.S[0], V0.S4
+	FMOVS 2(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	VUSHR $4, V1.S4, V2.S4
+	WORD $0x6e231c42 // eor v2.16b, v2.16b, v3.16b
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVQ F2, 64(R0)
+	VSHL $28, V1.S4, V1.S4
+	VUSHR $28, V1.S4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	FMOVQ F1, 0(R0)
+	FMOVS 6(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	VUSHR $4, V1.S4, V2.S4
+	WORD $0x6e231c42 // eor v2.16b, v2.16b, v3.16b
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVQ F2, 80(R0)
+	VSHL $28, V1.S4, V1.S4
+	VUSHR $28, V1.S4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	FMOVQ F1, 16(R0)
+	FMOVS 10(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	VUSHR $4, V1.S4, V2.S4
+	WORD $0x6e231c42 // eor v2.16b, v2.16b, v3.16b
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVQ F2, 96(R0)
+	VSHL $28, V1.S4, V1.S4
+	VUSHR $28, V1.S4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	FMOVQ F1, 32(R0)
+	FMOVS 14(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	VUSHR $4, V1.S4, V2.S4
+	WORD $0x6e231c42 // eor v2.16b, v2.16b, v3.16b
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVQ F2, 112(R0)
+	VSHL $28, V1.S4, V1.S4
+	VUSHR $28, V1.S4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	FMOVQ F1, 48(R0)
+	ADD $18, R1
+	ADD $128, R0
+	SUBS $1, R2
+	BNE block
 	RET
 
 // func transposeUint16NEON(dst *uint16, dstRow int, src *uint16, srcRow int, squares int)

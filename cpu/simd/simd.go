@@ -27,6 +27,8 @@ type Set struct {
 	Float64           Ops[float64]
 	Float16, BFloat16 Narrow
 	Uint16            Ops[uint16] // has assembly for Copy alone
+
+	dequantize8, dequantize4 dequantizer
 }
 
 // Number is a type that routines compute in.

@@ -8,7 +8,7 @@ import (
 // floatKernels is the assembly behind the functions on floats.
 type floatKernels[T Number] struct {
 	// unary and shiftedExp map whole vectors and then single elements, with the help of constants.
-	unary      [arith.Exp + 1]func(dst, src *T, vectors, singles int, constants *uint32)
+	unary      [arith.Log + 1]func(dst, src *T, vectors, singles int, constants *uint32)
 	shiftedExp func(dst, src *T, vectors, singles int, constants *uint32, shift T)
 	constants  []uint32
 

@@ -11,11 +11,20 @@ import (
 
 func logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
 
+// logarithm is math.Log, whose assembly mistakes subnormal numbers.
+func logarithm(x float64) float64 {
+	if x < 0x1p-1022 {
+		return math.Log(x*0x1p54) - 54*math.Ln2
+	}
+	return math.Log(x)
+}
+
 var unaryReferences = map[arith.Unary]func(float64) float64{
 	arith.Exp: math.Exp, arith.Tanh: math.Tanh, arith.Sigmoid: logistic, arith.Abs: math.Abs, arith.Sqrt: math.Sqrt,
 	arith.SiLU:     func(x float64) float64 { return x * logistic(x) },
 	arith.GELU:     func(x float64) float64 { return x * (math.Erfc(-x/math.Sqrt2) / 2) },
 	arith.GELUTanh: func(x float64) float64 { return x * logistic(math.Sqrt(8/math.Pi)*(x+0.044715*x*x*x)) },
+	arith.Log:      logarithm,
 	arith.ReLU:     func(x float64) float64 { return max(x, 0) },
 	arith.Neg:      func(x float64) float64 { return -x },
 	arith.Square:   func(x float64) float64 { return x * x },

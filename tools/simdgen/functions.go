@@ -9,9 +9,9 @@ import (
 // The registers of one copy of a formula. Several copies run side by side, since
 // each is one long chain of dependent instructions.
 const (
-	r0, r1, r2, r3 vector = 0, 1, 2, 3
-	perCopy               = 4
-	copies                = 3
+	r0, r1, r2, r3, r4 vector = 0, 1, 2, 3, 4
+	perCopy                   = 5
+	copies                    = 3
 	// shared holds the latest constant, for all copies.
 	shared vector = copies * perCopy
 )
@@ -22,6 +22,8 @@ type formula struct {
 	copies   int
 	table    scalar
 	argument func(copy int, dst vector)
+	// aside is an independent chain, of which a step goes before each constant.
+	aside []func()
 }
 
 // each calls emit for every copy, with that copy's registers.
@@ -54,37 +56,57 @@ func (f *formula) x(dst vector) {
 
 // k loads a constant, which lasts until the next.
 func (f *formula) k(value float64) vector {
+	if len(f.aside) > 0 {
+		f.aside[0]()
+		f.aside = f.aside[1:]
+	}
+	return f.number(value)
+}
+
+func (f *formula) number(value float64) vector {
+	f.broadcast(shared, f.addressOf(value))
+	return shared
+}
+
+func (f *formula) addressOf(value float64) address {
 	bits := math.Float32bits(float32(value))
 	if !slices.Contains(f.constants, bits) {
 		f.constants = append(f.constants, bits)
 	}
-	f.broadcast(shared, at(f.table, 4*slices.Index(f.constants, bits)))
-	return shared
+	return at(f.table, f32.bytes*slices.Index(f.constants, bits))
 }
 
 var signBit = math.Copysign(0, -1)
 
-// polynomial takes two or more coefficients, from the constant term up.
+// polynomial takes coefficients from the constant term up, and leaves that one in shared.
 func (f *formula) polynomial(dst, x vector, coefficients ...float64) {
-	last := len(coefficients) - 1
-	f.do(mul, dst, x, f.k(coefficients[last]))
-	f.do(add, dst, dst, f.k(coefficients[last-1]))
-	for _, c := range slices.Backward(coefficients[:last-1]) {
-		f.each(f.scaleAndAdd, dst, x, f.k(c))
+	for _, step := range f.horner(f.k, dst, x, coefficients...) {
+		step()
 	}
 }
 
-// reduceExp writes e**r0 as 2**n * (1 + r2), and leaves n+bias in the low bits of r1.
+func (f *formula) horner(constant func(float64) vector, dst, x vector, coefficients ...float64) []func() {
+	last := len(coefficients) - 1
+	steps := []func(){func() {
+		f.each(func(dst, _, _ vector) { f.broadcast(dst, f.addressOf(coefficients[last])) }, dst, dst, dst)
+	}}
+	for _, c := range slices.Backward(coefficients[:last]) {
+		steps = append(steps, func() { f.each(f.scaleAndAdd, dst, x, constant(c)) })
+	}
+	return steps
+}
+
+// ln2High is the part of ln 2 whose product with any exponent is exact.
+const ln2High = 0x1.62e4p-1
+
+// reduceExp writes e**r0 as 2**n * (1 + r0*r2), and leaves n+bias in the low bits of r1.
 func (f *formula) reduceExp(bias float64) {
-	const ln2High = 0x1.62e4p-1
 	rounder := 0x1.8p23 + bias // adding it leaves no fraction
-	f.do(mul, r1, r0, f.k(math.Log2E))
-	f.do(add, r1, r1, f.k(rounder))
+	f.polynomial(r1, r0, rounder, math.Log2E)
 	f.do(sub, r2, r1, shared)
 	f.each(f.multiplyAdd, r0, r2, f.k(-ln2High))
 	f.each(f.multiplyAdd, r0, r2, f.k(ln2High-math.Ln2))
 	f.polynomial(r2, r0, 1, 0.5, 0.166665766, 0.0416665541, 0.00836324667, 0.00139262681)
-	f.do(mul, r2, r2, r0)
 }
 
 const mantissaBits, exponentBias = 23, 127
@@ -95,7 +117,7 @@ func (f *formula) normalExp() {
 	f.do(atLeast, r0, r0, f.k(-88))
 	f.reduceExp(exponentBias)
 	f.shift(r1, r1, mantissaBits)
-	f.do(add, r2, r2, f.k(1))
+	f.each(f.scaleAndAdd, r2, r0, f.k(1))
 	f.do(mul, r1, r1, r2)
 }
 
@@ -105,7 +127,7 @@ func (f *formula) exp() {
 	f.do(atLeast, r0, r0, f.k(-150))
 	f.do(atMost, r0, r0, f.k(150))
 	f.reduceExp(2 * exponentBias)
-	f.do(add, r2, r2, f.k(1))
+	f.each(f.scaleAndAdd, r2, r0, f.k(1))
 	f.shift(r0, r1, -1)
 	f.do(subBits, r1, r1, r0)
 	for _, half := range []vector{r0, r1} {
@@ -163,6 +185,7 @@ func (f *formula) tanh() {
 	f.do(add, r0, r0, r0)
 	f.reduceExp(exponentBias)
 	f.shift(r1, r1, mantissaBits)
+	f.do(mul, r2, r2, r0)
 	f.do(sub, r0, r1, f.k(1))
 	f.each(f.multiplyAdd, r0, r1, r2)
 	f.do(add, r1, r0, f.k(2))
@@ -177,10 +200,9 @@ func (f *formula) gelu() {
 	f.abs()
 	f.do(add, r0, r2, f.k(3*math.Sqrt2))
 	f.do(div, r1, f.k(3*math.Sqrt2), r0)
-	f.do(sub, r0, r1, f.k(0.5))
-	f.polynomial(r3, r0, -0.179001156, -0.294465272, -0.393483942, -0.413910983, -0.31887228,
-		-0.144184354, 0.0166429256, 0.0711584236, -0.00947836883)
-	f.do(mul, r3, r3, r1)
+	f.do(sub, r4, r1, f.k(0.5))
+	f.aside = f.horner(f.number, r3, r4, -0.0895005721, -0.326233554, -0.491208958, -0.600463049, -0.573243333,
+		-0.390420529, -0.13824287, 0.0497567618, 0.0845222715, -0.0271475622)
 	f.do(mul, r0, r2, f.k(-0.5))
 	f.do(mul, r0, r0, r2)
 	f.normalExp()
@@ -194,6 +216,47 @@ func (f *formula) gelu() {
 	f.do(mul, r2, r2, r0)
 }
 
+// log takes x as 2**k * (1+f), with 1+f between √½ and √2.
+func (f *formula) log() {
+	const lift = 1 << mantissaBits // makes a subnormal number normal
+	f.x(r0)
+	f.each(f.less, r4, r0, f.k(0x1p-126))
+	f.do(andBits, r1, r4, f.k(lift-1))
+	f.each(f.multiplyAdd, r0, r0, r1)
+	f.do(andBits, r4, r4, f.k(mantissaBits))
+	f.do(subBits, r1, r0, f.k(math.Sqrt2/2))
+	f.do(subBits, r1, r1, f.k(-4)) // whose bits are minus those of 1, and so add the bias
+	f.shift(r1, r1, -mantissaBits)
+	f.shift(r2, r1, mantissaBits)
+	f.do(subBits, r2, r2, f.k(1))
+	f.do(subBits, r0, r0, r2)
+	f.do(orBits, r1, r1, f.k(lift))
+	f.do(sub, r1, r1, f.k(lift+exponentBias))
+	f.do(sub, r4, r1, r4) // k
+
+	f.do(add, r1, r0, f.k(1))
+	f.do(sub, r0, r0, shared)
+	f.do(div, r1, r0, r1) // s, for which ln(1+f) is 2 atanh(s), and 2s is f - sf
+	f.do(mul, r3, r1, r1)
+	f.polynomial(r2, r3, 2.0/3, 0.400000151, 0.28562198, 0.230499643)
+	f.do(mul, r2, r2, r3)
+	f.do(sub, r2, r2, r0)
+	f.each(f.scaleAndAdd, r2, r1, r0)
+	f.each(f.multiplyAdd, r2, r4, f.k(math.Ln2-ln2High))
+	f.each(f.multiplyAdd, r2, r4, f.k(ln2High))
+
+	// So far zero, infinity, NaN and negative numbers have all given finite results.
+	f.x(r0)
+	f.each(f.less, r1, r0, f.k(math.Inf(1)))
+	f.do(clearBits, r1, r0, r1)
+	f.each(f.less, r3, f.k(0), r0)
+	f.each(f.less, r4, r0, shared)
+	f.do(clearBits, r3, f.k(math.Inf(-1)), r3)
+	f.do(add, r2, r2, r1)
+	f.do(add, r2, r2, r3)
+	f.do(orBits, r2, r2, r4)
+}
+
 func (f *formula) sqrt() {
 	f.x(r2)
 	f.each(func(dst, a, _ vector) { f.squareRoot(dst, a) }, r2, r2, r2)
@@ -204,7 +267,8 @@ func (g *generator) functions() {
 		name  string
 		write func(*formula)
 	}{
-		{"Exp", (*formula).exp}, {"Sigmoid", (*formula).sigmoid}, {"SiLU", (*formula).siLU}, {"Tanh", (*formula).tanh},
+		{"Exp", (*formula).exp}, {"Log", (*formula).log},
+		{"Sigmoid", (*formula).sigmoid}, {"SiLU", (*formula).siLU}, {"Tanh", (*formula).tanh},
 		{"GELU", (*formula).gelu}, {"GELUTanh", (*formula).geluTanh}, {"Abs", (*formula).abs}, {"Sqrt", (*formula).sqrt},
 	} {
 		g.assign(f32, "unary[arith."+function.name+"]", g.mapping("unary"+function.name, "", r2, function.write))

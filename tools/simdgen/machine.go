@@ -62,12 +62,16 @@ type vectors interface {
 	fence()
 	broadcast(dst vector, from address)
 	broadcastParam(dst vector, name string)
+	// broadcastFloat16 may read 8 bytes.
+	broadcastFloat16(dst vector, from address)
 
 	apply(op operation, dst, a, b vector)
 	multiplyAdd(sum, a, b vector)
-	// scaleAndAdd sets v to v*factor + term. It overwrites register 13.
+	// scaleAndAdd sets v to v*factor + term.
 	scaleAndAdd(v, factor, term vector)
 	squareRoot(dst, src vector)
+	// less sets every bit of the lanes where a < b, and clears the others.
+	less(dst, a, b vector)
 	// shiftBits shifts 32-bit lanes, to the right if left is negative.
 	shiftBits(dst, src vector, left int)
 	// loadFactor reads one element, in whichever form addScaled takes.
@@ -124,6 +128,7 @@ const (
 	atLeast   operation = "atLeast"
 	atMost    operation = "atMost"
 	andBits   operation = "andBits"
+	orBits    operation = "orBits"
 	xorBits   operation = "xorBits"
 	clearBits operation = "clearBits"
 	subBits   operation = "subBits" // as 32-bit integers
@@ -140,6 +145,7 @@ var (
 	f16  = format{"Float16", "uint16", 2}
 	bf16 = format{"BFloat16", "uint16", 2}
 	u16  = format{"Uint16", "uint16", 2}
+	u8   = format{"Uint8", "uint8", 1} // loads as the bits of 32-bit integers
 )
 
 const (

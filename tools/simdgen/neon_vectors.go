@@ -16,7 +16,7 @@ var (
 		atLeast: {"fmax", 0x4e20f400}, atMost: {"fmin", 0x4ea0f400}, subBits: {"sub", 0x6ea08400},
 	}
 	armBitwise = map[operation]armInstruction{
-		andBits: {"and", 0x4e201c00}, xorBits: {"eor", 0x6e201c00}, clearBits: {"bic", 0x4e601c00},
+		andBits: {"and", 0x4e201c00}, orBits: {"orr", 0x4ea01c00}, xorBits: {"eor", 0x6e201c00}, clearBits: {"bic", 0x4e601c00},
 	}
 	armPairwise = map[operation]armInstruction{
 		add: {"faddp", 0x6e20d400}, maximum: {"fmaxp", 0x6e20f400}, minimum: {"fminp", 0x6ea0f400},
@@ -24,6 +24,7 @@ var (
 	armMultiplyAdd     = armInstruction{"fmla", 0x4e20cc00}
 	armMultiplyAddLane = armInstruction{"fmla", 0x4f801000}
 	armSquareRoot      = armInstruction{"fsqrt", 0x6ea1f800}
+	armGreater         = armInstruction{"fcmgt", 0x6ea0e400}
 	armEqual           = armInstruction{"fcmeq", 0x4e20e400}
 	armWidenHalf       = armInstruction{"fcvtl", 0x0e217800}
 	armRoundToHalf     = armInstruction{"fcvtn", 0x0e216800}
@@ -69,6 +70,10 @@ func (m *neon) load(dst vector, from address, stored format) {
 	case bf16:
 		m.emit("FMOVD %s, F%d", m.memory(from), dst)
 		m.word(armShiftLeftLong, "v%[1]d.4s, v%[2]d.4h, #16", dst, dst, 0)
+	case u8:
+		m.emit("FMOVS %s, F%d", m.memory(from), dst)
+		m.emit("VUXTL V%d.B8, V%[1]d.H8", dst)
+		m.emit("VUXTL V%d.H4, V%[1]d.S4", dst)
 	default:
 		m.emit("FMOVQ %s, F%d", m.memory(from), dst)
 	}
@@ -111,6 +116,11 @@ func (m *neon) broadcast(dst vector, from address) {
 	m.spreadFirstLane(dst)
 }
 
+func (m *neon) broadcastFloat16(dst vector, from address) {
+	m.load(dst, from, f16)
+	m.emit("VDUP V%d.S[0], V%[1]d.S4", dst)
+}
+
 func (m *neon) broadcastParam(dst vector, name string) {
 	place, _ := m.slot(m.signature.Params().Lookup(name))
 	m.emit("%s %s, F%d", m.moveElement(), place, dst)
@@ -130,14 +140,17 @@ func (m *neon) apply(op operation, dst, a, b vector) {
 }
 
 func (m *neon) scaleAndAdd(v, factor, term vector) {
-	m.emit("VMOV V%d.B16, V%d.B16", term, temp0)
-	m.multiplyAdd(temp0, v, factor)
-	m.emit("VMOV V%d.B16, V%d.B16", temp0, v)
+	const spare = 31 // no routine that calls this numbers so many
+	m.emit("VMOV V%d.B16, V%d.B16", term, spare)
+	m.multiplyAdd(spare, v, factor)
+	m.emit("VMOV V%d.B16, V%d.B16", spare, v)
 }
 
 func (m *neon) squareRoot(dst, src vector) {
 	m.word(armSquareRoot, m.typed("v%[1]d.4s, v%[2]d.4s", "v%[1]d.2d, v%[2]d.2d"), dst, src, 0)
 }
+
+func (m *neon) less(dst, a, b vector) { m.lanewise(armGreater, dst, b, a) }
 
 func (m *neon) shiftBits(dst, src vector, left int) {
 	if left < 0 {

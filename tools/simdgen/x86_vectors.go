@@ -34,6 +34,8 @@ func (m *x86) load(dst vector, from address, stored format) {
 	case bf16:
 		m.asm.VPMOVZXWD(m.memory(from), v)
 		m.asm.VPSLLD(operand.U8(16), v, v)
+	case u8:
+		m.asm.VPMOVZXBD(m.memory(from), v)
 	default:
 		m.asm.VMOVUPS(m.memory(from), v)
 	}
@@ -94,6 +96,12 @@ func (m *x86) broadcast(dst vector, from address) {
 	m.typed(m.asm.VBROADCASTSS, m.asm.VBROADCASTSD)(m.memory(from), m.whole(dst))
 }
 
+func (m *x86) broadcastFloat16(dst vector, from address) {
+	half := part(dst, m.vectorBytes/2)
+	m.asm.VPBROADCASTW(m.memory(from), half)
+	m.asm.VCVTPH2PS(half, m.whole(dst))
+}
+
 func (m *x86) broadcastParam(dst vector, name string) {
 	slot, err := m.asm.Param(name).Resolve()
 	if err != nil {
@@ -115,6 +123,7 @@ func (m *x86) applyToPart(op operation, dst, a, b vector, bytes int) {
 		atLeast:   m.typed(m.asm.VMAXPS, m.asm.VMAXPD),
 		atMost:    m.typed(m.asm.VMINPS, m.asm.VMINPD),
 		andBits:   m.asm.VANDPS,
+		orBits:    m.asm.VORPS,
 		xorBits:   m.asm.VXORPS,
 		clearBits: m.asm.VANDNPS,
 		subBits:   m.asm.VPSUBD,
@@ -150,6 +159,21 @@ func (m *x86) scaleAndAdd(v, factor, term vector) {
 
 func (m *x86) squareRoot(dst, src vector) {
 	m.typed(m.asm.VSQRTPS, m.asm.VSQRTPD)(m.whole(src), m.whole(dst))
+}
+
+func (m *x86) less(dst, a, b vector) {
+	const lessThan = operand.U8(1)
+	compare := m.typed(m.asm.VCMPPS, m.asm.VCMPPD)
+	if !m.is512() {
+		compare(lessThan, m.whole(b), m.whole(a), m.whole(dst))
+		return
+	}
+	compare(lessThan, m.whole(b), m.whole(a), reg.K1)
+	if m.element == f64 {
+		m.asm.VPMOVM2Q(reg.K1, m.whole(dst))
+	} else {
+		m.asm.VPMOVM2D(reg.K1, m.whole(dst))
+	}
 }
 
 func (m *x86) shiftBits(dst, src vector, left int) {
