@@ -159,18 +159,18 @@ func interpret[V arith.Value, Raw any, U unit[V, Raw]](u U, plan *FusedPlan, r r
 	for i := range plan.Length {
 		step := &plan.Steps[i]
 		if step.Action == Map {
-			a = u.wrap(u.unary(step.Unary, a))
+			a = u.Wrap(u.Unary(step.Unary, a))
 			continue
 		}
 		var s [4]V
 		if step.Source == Constant {
-			c := u.constant(step.Constant)
+			c := u.Constant(step.Constant)
 			s = [4]V{c, c, c, c}
 		} else {
 			s = r.read(step.Source)
 		}
 		if step.Action >= Combine && (step.Binary == arith.Add || step.Binary == arith.Mul) { // the commonest, in either order
-			a = u.wrap(arith.ApplyQuad(step.Binary, a, s))
+			a = u.Wrap(arith.ApplyQuad(step.Binary, a, s))
 			continue
 		}
 		switch step.Action {
@@ -190,7 +190,7 @@ func interpret[V arith.Value, Raw any, U unit[V, Raw]](u U, plan *FusedPlan, r r
 			if step.Action == CombineReversed {
 				a, s = s, a
 			}
-			a = u.wrap(u.binary(step.Binary, a, s))
+			a = u.Wrap(u.Binary(step.Binary, a, s))
 		}
 	}
 	return a

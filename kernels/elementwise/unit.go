@@ -12,11 +12,11 @@ import (
 // unit is the arithmetic of one class on quads, with a codec that also takes bools.
 type unit[V arith.Value, Raw any] interface {
 	strided.Codec[V, Raw]
-	constant(bits uint64) V
-	unary(op arith.Unary, x [4]V) [4]V
-	binary(op arith.Binary, x, y [4]V) [4]V
-	// wrap cuts results to the width of the program's type.
-	wrap(x [4]V) [4]V
+	Constant(bits uint64) V
+	Unary(op arith.Unary, x [4]V) [4]V
+	Binary(op arith.Binary, x, y [4]V) [4]V
+	// Wrap cuts results to the width of the program's type.
+	Wrap(x [4]V) [4]V
 }
 
 // shifted drops a quad's first value and appends one. Four rounds of that visit a
@@ -68,12 +68,12 @@ func (u float32Unit) Store(dst []byte, f strided.Format, r strided.Run, values [
 	}
 }
 
-func (float32Unit) constant(bits uint64) float32 { return math.Float32frombits(uint32(bits)) }
+func (float32Unit) Constant(bits uint64) float32 { return math.Float32frombits(uint32(bits)) }
 
-func (float32Unit) wrap(x [4]float32) [4]float32 { return x }
+func (float32Unit) Wrap(x [4]float32) [4]float32 { return x }
 
-// unary chooses the commonest activations once for the whole quad.
-func (float32Unit) unary(op arith.Unary, x [4]float32) [4]float32 {
+// Unary chooses the commonest activations once for the whole quad.
+func (float32Unit) Unary(op arith.Unary, x [4]float32) [4]float32 {
 	switch op {
 	case arith.GELU:
 		return activate(arith.GELU, x)
@@ -89,7 +89,7 @@ func activate(op arith.Unary, x [4]float32) [4]float32 {
 	return [4]float32{arith.Activate(op, x[0]), arith.Activate(op, x[1]), arith.Activate(op, x[2]), arith.Activate(op, x[3])}
 }
 
-func (float32Unit) binary(op arith.Binary, x, y [4]float32) [4]float32 {
+func (float32Unit) Binary(op arith.Binary, x, y [4]float32) [4]float32 {
 	return combineFloats(op, x, y)
 }
 
@@ -114,13 +114,13 @@ func (u float64Unit) Store(dst []byte, f strided.Format, r strided.Run, values [
 	}
 }
 
-func (float64Unit) constant(bits uint64) float64 { return math.Float64frombits(bits) }
+func (float64Unit) Constant(bits uint64) float64 { return math.Float64frombits(bits) }
 
-func (float64Unit) wrap(x [4]float64) [4]float64 { return x }
+func (float64Unit) Wrap(x [4]float64) [4]float64 { return x }
 
-func (float64Unit) unary(op arith.Unary, x [4]float64) [4]float64 { return mapFloats(op, x) }
+func (float64Unit) Unary(op arith.Unary, x [4]float64) [4]float64 { return mapFloats(op, x) }
 
-func (float64Unit) binary(op arith.Binary, x, y [4]float64) [4]float64 {
+func (float64Unit) Binary(op arith.Binary, x, y [4]float64) [4]float64 {
 	return combineFloats(op, x, y)
 }
 
@@ -129,21 +129,21 @@ type integerUnit[I int64 | uint64] struct {
 	unusedBits uint32
 }
 
-func (u integerUnit[I]) wrap(x [4]I) [4]I {
+func (u integerUnit[I]) Wrap(x [4]I) [4]I {
 	n := u.unusedBits & 63
 	return [4]I{x[0] << n >> n, x[1] << n >> n, x[2] << n >> n, x[3] << n >> n}
 }
 
-func (integerUnit[I]) constant(bits uint64) I { return I(bits) }
+func (integerUnit[I]) Constant(bits uint64) I { return I(bits) }
 
-func (integerUnit[I]) unary(op arith.Unary, x [4]I) [4]I {
+func (integerUnit[I]) Unary(op arith.Unary, x [4]I) [4]I {
 	for range int32(4) {
 		x = shifted(x, arith.ApplyIntegerUnary(op, x[0]))
 	}
 	return x
 }
 
-func (integerUnit[I]) binary(op arith.Binary, x, y [4]I) [4]I {
+func (integerUnit[I]) Binary(op arith.Binary, x, y [4]I) [4]I {
 	for range int32(4) {
 		x, y = shifted(x, arith.ApplyInteger(op, x[0], y[0])), shifted(y, 0)
 	}

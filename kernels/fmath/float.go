@@ -33,7 +33,7 @@ func Inf[F Float]() F { return F(math.Float32frombits(0x7f800000)) }
 func NaN[F Float]() F { return F(math.Float32frombits(0x7fc00000)) }
 
 // IsNaN reports whether x is not a number.
-func IsNaN[F Float](x F) bool { return x != x } //nolint:gocritic,staticcheck // the definition of a NaN
+func IsNaN[F Float](x F) bool { return x != x } //nolint:gocritic // the definition of a NaN
 
 // IsFinite reports whether x is neither infinite nor a NaN.
 func IsFinite[F Float](x F) bool { return simt.Abs(x) < Inf[F]() }
