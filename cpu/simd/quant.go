@@ -15,7 +15,7 @@ type dequantizer func(dst *float32, src *byte, blocks int, anchor, zero float32)
 func (s *Set) Dequantize(dst []float32, blocks []byte, f quant.Format) {
 	const anchor = 1 << 23
 	count := len(dst) / quant.BlockValues
-	blocks = blocks[:count*f.BlockBytes():len(blocks)]
+	blocks = blocks[: count*f.BlockBytes() : len(blocks)]
 	switch {
 	case count == 0:
 	case f == quant.Q8 && s.dequantize8 != nil: // flipping the sign bit adds 128

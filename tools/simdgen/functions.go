@@ -21,7 +21,7 @@ type formula struct {
 	*generator
 	copies   int
 	table    scalar
-	argument func(copy int, dst vector)
+	argument func(index int, dst vector)
 	// aside is an independent chain, of which a step goes before each constant.
 	aside []func()
 }
