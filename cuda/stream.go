@@ -46,6 +46,14 @@ var errPerThreadStream = fmt.Errorf("%w: the per-thread stream keeps no order fo
 
 func (s *stream) Handle() uintptr { return s.handle }
 
+func (s *stream) CallNative(call func(stream uintptr) error) error {
+	if err := s.context.enter(); err != nil {
+		return err
+	}
+	defer s.context.leave()
+	return call(s.handle)
+}
+
 func (s *stream) Upload(dst driver.Range, src driver.HostMemory, srcOffset int) error {
 	return s.context.invoke(cuMemcpyHtoDAsync, deviceAddress(dst), hostAddress(src, srcOffset), uintptr(dst.Size), s.handle)
 }

@@ -16,6 +16,11 @@ type NativeStream interface {
 	Handle() uintptr
 }
 
+// NativeCaller is implemented by a Stream that can set up a thread for another library's calls.
+type NativeCaller interface {
+	CallNative(call func(stream uintptr) error) error
+}
+
 // StreamWrapper is implemented by a Device that can use another library's stream.
 type StreamWrapper interface {
 	// WrapStream returns a stream whose Close leaves the original alive.

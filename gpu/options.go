@@ -40,5 +40,13 @@ func WithMemoryLimit(bytes uint64) Option { return func(c *config) { c.memoryLim
 // are never chosen by timing, and floats are never added by atomics.
 func Deterministic() Option { return func(c *config) { c.device.Deterministic = true } }
 
+// WithCuBLAS lets NVIDIA's cuBLASLt compete with the built-in kernels on CUDA, for
+// plain products of floats up to 32 bits wide. library is its file, or "" for the
+// one that the system finds; if it is missing or fails its first check, that is logged and
+// work goes on without it. It is never used in a graph or a Deterministic session.
+func WithCuBLAS(library string) Option {
+	return func(c *config) { c.device.CuBLAS, c.device.CuBLASLibrary = true, library }
+}
+
 // WithLogger says where the session explains its choices. The default is slog.Default().
 func WithLogger(logger *slog.Logger) Option { return func(c *config) { c.device.Logger = logger } }

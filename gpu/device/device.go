@@ -27,6 +27,9 @@ type Options struct {
 	HostShortcuts bool
 	// Deterministic pins the choice of kernels and forbids float atomics.
 	Deterministic bool
+	// CuBLAS lets cuBLASLt compete for matrix products. CuBLASLibrary, if set, is its file.
+	CuBLAS        bool
+	CuBLASLibrary string
 }
 
 // Stats counts what a device has done.

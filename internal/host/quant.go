@@ -7,7 +7,6 @@ import (
 	"github.com/puregpu/puregpu/internal/parallel"
 	"github.com/puregpu/puregpu/kernels/dtype"
 	"github.com/puregpu/puregpu/kernels/quant"
-	"github.com/puregpu/puregpu/kernels/simt"
 )
 
 // grainBlocks is how many quantized blocks are converted together.
@@ -56,25 +55,9 @@ func quantizeBlock(dst []byte, values *[quant.BlockValues]float32, f quant.Forma
 // Dequantize is the inverse of Quantize.
 func Dequantize(values, blocks *View, f quant.Format) {
 	forBlocks(blocks, values, f, func(src []byte, dst, space matrix, n int) {
-		dequantize(rowOf[float32](&space, 0, n), src, f)
+		vector.Dequantize(rowOf[float32](&space, 0, n), src, f)
 		copyMatrix(dst, space, 1, n)
 	})
-}
-
-func dequantize(dst []float32, blocks []byte, f quant.Format) {
-	for ; len(dst) > 0; dst, blocks = dst[quant.BlockValues:], blocks[f.BlockBytes():] {
-		scale := simt.Float16(binary.LittleEndian.Uint16(blocks)).Float32()
-		values := (*[quant.BlockValues]float32)(dst)
-		if f == quant.Q8 {
-			for i, level := range (*[quant.BlockValues]byte)(blocks[quant.ScaleBytes:]) {
-				values[i] = scale * float32(int8(level))
-			}
-			continue
-		}
-		for i, pair := range (*[quant.BlockValues / 2]byte)(blocks[quant.ScaleBytes:]) {
-			values[i], values[i+quant.BlockValues/2] = scale*float32(int(pair&15)-8), scale*float32(int(pair>>4)-8)
-		}
-	}
 }
 
 // QuantizedMatMul is FusedMatMul for a dst of the float32 class, a float32 a, and a
@@ -99,7 +82,7 @@ func QuantizedMatMul(ctx context.Context, dst, a, blocks *View, f quant.Format, 
 		slab.Dims[last-1], slab.Strides[last-1], slab.Strides[last] = k, 1, k
 		for ; start < end; start += width {
 			count := min(width, end-start)
-			dequantize(elements[float32](slab.Data)[:count*k], blocks.Data[blocks.Offset+start*blocks.Dims[1]:], f)
+			vector.Dequantize(elements[float32](slab.Data)[:count*k], blocks.Data[blocks.Offset+start*blocks.Dims[1]:], f)
 			slab.Dims[last] = count
 			part := dst.columns(start, count)
 			if FusedMatMul(ctx, &part, a, &slab, e.columns(start, count)) != nil {

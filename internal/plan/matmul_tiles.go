@@ -65,6 +65,9 @@ func (t *tiling) check(trial *Trial, elements dtype.Type) error {
 	tolerance := map[dtype.Type]float64{dtype.Float32: 0x1p-16, dtype.Float16: 0x1p-9, dtype.BFloat16: 0x1p-6}[elements]
 	a, b := trial.Random(elements, 1, m, k), trial.Random(elements, 1, k, n)
 	fused := Epilogue{0.5, 2, arith.GELU, trial.Random(elements, 1, m, n), trial.Random(elements, 1, m, n)}
+	if t.launch == nil {
+		fused = Epilogue{Alpha: 1}
+	}
 	want := trial.Random(elements, 1, m, n)
 	portable := matMulOp{want, a, b, fused}
 	if err := portable.byTiles(trial.Queue, smallTiles); err != nil {
@@ -93,6 +96,9 @@ func (op *matMulOp) tiles(t *tiling) int {
 }
 
 func (op *matMulOp) byTiles(q device.Queue, t *tiling) (err error) {
+	if t.launch == nil {
+		return op.byLibrary(q)
+	}
 	grid := device.Grid{ceilDiv(op.columns(), t.columns), ceilDiv(op.rows(), t.rows)}
 	var temps Temps
 	defer temps.Close()
@@ -122,6 +128,7 @@ type productClass struct {
 	Type                        dtype.Type
 	Batch, Rows, Columns, Inner int8 // in half octaves
 	AAlongInner, BAlongInner    bool
+	SuitsLibrary                bool
 }
 
 // halfOctaves returns about twice the logarithm of a size, and puts each power of two at the top of its class.
@@ -141,10 +148,10 @@ func (op *matMulOp) chooseTiling(q device.Queue) *tiling {
 	}
 	class := productClass{
 		op.dst.Type, halfOctaves(op.batch()), halfOctaves(op.rows()), halfOctaves(op.columns()), halfOctaves(op.inner()),
-		op.a.Strides[op.a.Rank-1] == 1, op.b.Strides[op.b.Rank-2] == 1,
+		op.a.Strides[op.a.Rank-1] == 1, op.b.Strides[op.b.Rank-2] == 1, op.suitsLibrary(q),
 	}
 	winner := Fastest(q, class, func() Contest { return op.contest(op.entrants(q)) })
-	for _, family := range [][]*tiling{{largeTiles, registerTiles}, float16Tiles[:], bfloat16Tiles[:]} {
+	for _, family := range [][]*tiling{{largeTiles, registerTiles, libraryTiles[op.dst.Type]}, float16Tiles[:], bfloat16Tiles[:]} {
 		if i := slices.IndexFunc(family, func(t *tiling) bool { return t.Kernel == winner }); i >= 0 {
 			return family[i]
 		}
@@ -182,6 +189,9 @@ func (op *matMulOp) entrants(q device.Queue) (entrants []*tiling) {
 	}
 	if !thin && wide != nil && op.tiles(wide) >= units/2 && op.columns() > large.columns && !isUntimed(q) {
 		enter(wide, nil)
+	}
+	if op.suitsLibrary(q) && !isUntimed(q) {
+		enter(libraryTiles[op.dst.Type], nil)
 	}
 	return entrants
 }

@@ -88,9 +88,14 @@ func finish[F float32 | float64, Raw any, C strided.Codec[F, Raw]](
 func epilogue[F fmath.Float](activation arith.Unary, x, biases, residuals [4]F, alpha, beta F) [4]F {
 	//simt:unroll
 	for i := range 4 {
-		x[i] = arith.Activate(activation, alpha*x[i]+beta*biases[i]) + residuals[i]
+		x[i] = alpha*x[i] + beta*biases[i]
 	}
-	return x
+	if activation != arith.Unchanged {
+		for range 4 { // rotating needs one copy of the code, and no indexed registers
+			x = [4]F{x[1], x[2], x[3], arith.Activate(activation, x[0])}
+		}
+	}
+	return [4]F{x[0] + residuals[0], x[1] + residuals[1], x[2] + residuals[2], x[3] + residuals[3]}
 }
 
 // CombineFloat32 adds up the partial results of a product that was cut along its

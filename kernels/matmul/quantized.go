@@ -33,38 +33,29 @@ func (m *member) quantizedDots(a, b []byte, p *Plan, format quant.Format) (sums 
 	return sums
 }
 
-// piece is eight bytes of a block's levels as they were loaded, and its scale.
+// piece is eight bytes of a block's levels, and its scale.
 type piece struct {
-	word, first, last uint32
-	scale             simt.Float16
-	straddles         bool
+	pairs [4]uint16
+	scale simt.Float16
 }
 
-// fetchPiece takes three loads whether or not the levels start at a whole word.
-func fetchPiece(src []byte, block, offset int) piece {
-	at := block + quant.ScaleBytes + offset
-	odd := at & 2
-	return piece{
-		word:      simt.Load[uint32](src, at+odd),
-		first:     uint32(simt.Load[uint16](src, at+4-2*odd)),
-		last:      uint32(simt.Load[uint16](src, at+6)),
-		scale:     simt.Float16(simt.Load[uint16](src, block)),
-		straddles: odd != 0,
+func fetchPiece(src []byte, block, offset int) (p piece) {
+	//simt:unroll
+	for i := range p.pairs {
+		p.pairs[i] = simt.Load[uint16](src, block+offset+quant.ScaleBytes+2*i)
 	}
+	p.scale = simt.Float16(simt.Load[uint16](src, block))
+	return p
 }
 
 func (p piece) levels(format quant.Format, high bool) [2][4]float32 {
-	first, second := p.word, p.first|p.last<<16
-	if p.straddles {
-		first, second = p.first|p.word<<16, p.word>>16|p.last<<16
-	}
-	return [2][4]float32{format.Levels(first, high), format.Levels(second, high)}
+	return [2][4]float32{format.Levels(p.pairs[0], p.pairs[1], high), format.Levels(p.pairs[2], p.pairs[3], high)}
 }
 
 func (m *member) addQuantizedDots(sums *rowSums, a, b []byte, p *Plan, format quant.Format) {
 	piecesInBlock := int32(format) / 2
-	for index := m.lane; index < m.inner/quant.BlockValues*piecesInBlock; index += m.lanes {
-		block, offset := int(index/piecesInBlock), int(index%piecesInBlock)*Chunk
+	offset := int(m.lane&(piecesInBlock-1)) * Chunk
+	for block := int(m.lane / piecesInBlock); block < int(m.inner/quant.BlockValues); block += int(m.lanes / piecesInBlock) {
 		var pieces [DotColumns]piece
 		//simt:unroll
 		for j := range int32(DotColumns) {

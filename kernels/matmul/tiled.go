@@ -52,19 +52,19 @@ func SmallInteger(t *simt.Thread, dst, a, b []byte, plan Plan) {
 // feed is the quad of a factor that one thread stages each round. It runs along
 // whichever dimension is dense in memory.
 type feed struct {
-	position, stride, advance int
-	outer, inner              int32 // within the tile
-	outerCount                int32
-	alongInner, active        bool
+	position           int
+	outer, inner       int32 // within the tile
+	outerCount         int32
+	alongInner, active bool
 }
 
 func newFeed(o *Operand, origin, firstOuter int, thread, tile int32) feed {
-	f := feed{alongInner: o.InnerStride == 1, advance: depth * o.InnerStride, active: thread < depth*tile/4}
+	f := feed{alongInner: o.InnerStride == 1, active: thread < depth*tile/4}
 	width := int32(4)
 	if f.alongInner {
-		f.outer, f.inner, f.stride, width = thread>>1, thread&1*4, 1, 1
+		f.outer, f.inner, width = thread>>1, thread&1*4, 1
 	} else {
-		f.outer, f.inner, f.stride = thread%(tile/4)*4, thread/(tile/4), o.OuterStride
+		f.outer, f.inner = thread%(tile/4)*4, thread/(tile/4)
 	}
 	if outer := firstOuter + int(f.outer); f.active {
 		f.outerCount = int32(max(min(o.Outer-outer, int(width)), 0))
@@ -74,13 +74,13 @@ func newFeed(o *Operand, origin, firstOuter int, thread, tile int32) feed {
 }
 
 // next returns the run for a round that starts with left of the inner dimension to go.
-func (f *feed) next(left int) strided.Run {
+func (f *feed) next(o *Operand, left int) strided.Run {
 	innerCount := int32(max(min(left, depth)-int(f.inner), 0))
-	run := strided.Run{Position: f.position, Stride: f.stride, Count: f.outerCount * min(innerCount, 1)}
+	run := strided.Run{Position: f.position, Stride: o.OuterStride, Count: f.outerCount * min(innerCount, 1)}
 	if f.alongInner {
-		run.Count = f.outerCount * min(innerCount, 4)
+		run.Stride, run.Count = 1, f.outerCount*min(innerCount, 4)
 	}
-	f.position += f.advance
+	f.position += depth * o.InnerStride
 	return run
 }
 
@@ -112,16 +112,16 @@ func quadsOf(thread int32) (row, column int32) {
 }
 
 func multiplyFloat32s(t *simt.Thread, dst, a, b, bias, residual []byte, plan *Plan, staging [][4]float32, tile int32) {
-	origin, inner := plan.locate(t.GroupZ())
-	total := multiply(t, strided.Float32s{}, a, b, plan, origin, inner, staging, tile)
+	total := multiply(t, strided.Float32s{}, a, b, plan, staging, tile)
+	origin, _ := plan.locate(t.GroupZ()) // again, which spares the main loop registers
 	for i := range tile * tile / (4 * GroupSize) {
 		plan.finishFloat32s(dst, bias, residual, placeOf(t, origin, i, tile), total.takeFirst(tile))
 	}
 }
 
 func multiplyPlainly[V arith.Value, Raw any, C strided.Codec[V, Raw]](t *simt.Thread, codec C, dst, a, b []byte, plan *Plan, staging [][4]V) {
-	origin, inner := plan.locate(t.GroupZ())
-	total := multiply(t, codec, a, b, plan, origin, inner, staging, SmallTile)
+	total := multiply(t, codec, a, b, plan, staging, SmallTile)
+	origin, _ := plan.locate(t.GroupZ())
 	for i := range int32(4) {
 		at := placeOf(t, origin, i, SmallTile)
 		codec.Store(dst, plan.Result.Format, plan.run(plan.Result.Dst, origin[0], at), total.takeFirst(SmallTile))
@@ -152,8 +152,9 @@ func (total *sums[V]) takeFirst(tile int32) [4]V {
 }
 
 func multiply[V arith.Value, Raw any, C strided.Codec[V, Raw]](
-	t *simt.Thread, codec C, a, b []byte, plan *Plan, origin [4]int, inner int, staging [][4]V, tile int32,
+	t *simt.Thread, codec C, a, b []byte, plan *Plan, staging [][4]V, tile int32,
 ) (total sums[V]) {
+	origin, inner := plan.locate(t.GroupZ())
 	thread := int32(t.LocalX())
 	feedA := newFeed(&plan.A, origin[1], t.GroupY()*int(tile), thread, tile)
 	feedB := newFeed(&plan.B, origin[2], t.GroupX()*int(tile), thread, tile)
@@ -161,12 +162,12 @@ func multiply[V arith.Value, Raw any, C strided.Codec[V, Raw]](
 
 	factorSize := depth * tile / 4
 	base := int32(0)
-	rawA, rawB := codec.Fetch(a, plan.A.Format, feedA.next(inner)), codec.Fetch(b, plan.B.Format, feedB.next(inner))
+	rawA, rawB := codec.Fetch(a, plan.A.Format, feedA.next(&plan.A, inner)), codec.Fetch(b, plan.B.Format, feedB.next(&plan.B, inner))
 	for left := inner; left > 0; left -= depth {
 		stage(&feedA, staging, base, tile, codec.Decode(plan.A.Format, rawA))
 		stage(&feedB, staging, base+factorSize, tile, codec.Decode(plan.B.Format, rawB))
 		t.Barrier()
-		rawA, rawB = codec.Fetch(a, plan.A.Format, feedA.next(left-depth)), codec.Fetch(b, plan.B.Format, feedB.next(left-depth))
+		rawA, rawB = codec.Fetch(a, plan.A.Format, feedA.next(&plan.A, left-depth)), codec.Fetch(b, plan.B.Format, feedB.next(&plan.B, left-depth))
 		total.addRound(staging, base, base+factorSize, rowQuad, columnQuad, tile)
 		base ^= 2 * factorSize
 	}

@@ -64,6 +64,6 @@ func Dequantize(t *simt.Thread, values, blocks []byte, plan Plan) {
 	start := plan.BlocksOrigin + block*plan.Format.BlockBytes()
 	at := start + ScaleBytes + first&(plan.Format.BlockBytes()-ScaleBytes-1)
 	scale := simt.Float16(simt.Load[uint16](blocks, start)).Float32()
-	x := plan.Format.Levels(uint32(simt.Load[uint16](blocks, at))|uint32(simt.Load[uint16](blocks, at+2))<<16, first >= BlockValues/2)
+	x := plan.Format.Levels(simt.Load[uint16](blocks, at), simt.Load[uint16](blocks, at+2), first >= BlockValues/2)
 	strided.Float32s{}.Store(values, plan.Values, plan.quad(block, first), [4]float32{x[0] * scale, x[1] * scale, x[2] * scale, x[3] * scale})
 }

@@ -85,22 +85,23 @@ func (f Format) Level(x, factor float32) uint32 {
 	return uint32(whole+int32(2*(scaled-float32(whole)))) & 0xff
 }
 
-// Levels returns the four levels in a word of a block: for Q4, those in the bytes' high halves or their low ones.
-func (f Format) Levels(word uint32, high bool) (levels [4]float32) {
-	// A small integer in the low bits of 2²³ is converted by one subtraction.
-	const anchor, anchorBits = 1 << 23, 150 << 23
-	zero := float32(anchor + 8)
-	switch {
-	case f == Q8:
-		word, zero = word^0x80808080, anchor+128
-	case high:
-		word = word >> 4 & 0x0f0f0f0f
-	default:
-		word &= 0x0f0f0f0f
+// Levels returns the levels in two pairs of a block's bytes: for Q4, those in their high halves or their low ones.
+func (f Format) Levels(first, second uint16, high bool) [4]float32 {
+	var shift uint32
+	if f == Q4 && high {
+		shift = 4
 	}
-	//simt:unroll
-	for i := range uint32(4) {
-		levels[i] = math.Float32frombits(anchorBits|word>>(8*i)&0xff) - zero
+	return [4]float32{f.levelAt(first, shift), f.levelAt(first, shift+8), f.levelAt(second, shift), f.levelAt(second, shift+8)}
+}
+
+// levelAt leaves a level where it lies, in the fraction of a power of two that
+// makes its lowest bit worth 1. A subtraction then does a conversion's slow work.
+func (f Format) levelAt(pair uint16, shift uint32) float32 {
+	mask, zero := uint32(1)<<uint32(f)-1, uint32(1)<<uint32(f-1)
+	anchor := (150 - shift) << 23
+	bits := uint32(pair)&(mask<<shift) | anchor
+	if f == Q8 {
+		bits ^= zero << shift
 	}
-	return levels
+	return math.Float32frombits(bits) - math.Float32frombits(anchor|zero<<shift)
 }
