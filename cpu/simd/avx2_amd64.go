@@ -75,8 +75,8 @@ func newAVX2() *Set {
 	s.BFloat16.dotGroup = dot4BFloat16AVX2
 	s.BFloat16.addRow = addRows1BFloat16AVX2
 	s.BFloat16.addRowGroup = addRows4BFloat16AVX2
-	s.dequantize8 = dequantize8AVX2
-	s.dequantize4 = dequantize4AVX2
+	s.q8 = blockKernels{dequantize8AVX2, dotBlocks8AVX2}
+	s.q4 = blockKernels{dequantize4AVX2, dotBlocks4AVX2}
 	s.Uint16.transpose = transposeUint16AVX2
 	s.Uint16.side = 16
 	s.Float32.transpose = transposeFloat32AVX2
@@ -267,10 +267,16 @@ func addRows1BFloat16AVX2(dst *float32, m *uint16, stride int, x *float32, vecto
 func addRows4BFloat16AVX2(dst *float32, m *uint16, stride int, x *float32, vectors int)
 
 //go:noescape
-func dequantize8AVX2(dst *float32, src *byte, blocks int, anchor, zero float32)
+func dequantize8AVX2(values *float32, src *byte, blocks int, anchor, zero float32)
 
 //go:noescape
-func dequantize4AVX2(dst *float32, src *byte, blocks int, anchor, zero float32)
+func dotBlocks8AVX2(values *float32, src *byte, blocks int, anchor, zero float32) float32
+
+//go:noescape
+func dequantize4AVX2(values *float32, src *byte, blocks int, anchor, zero float32)
+
+//go:noescape
+func dotBlocks4AVX2(values *float32, src *byte, blocks int, anchor, zero float32) float32
 
 //go:noescape
 func transposeUint16AVX2(dst *uint16, dstRow int, src *uint16, srcRow, squares int)

@@ -6380,16 +6380,17 @@ done:
 	VZEROUPPER
 	RET
 
-// func dequantize8AVX2(dst *float32, src *byte, blocks int, anchor float32, zero float32)
-// Requires: AVX, AVX2, F16C
+// func dequantize8AVX2(values *float32, src *byte, blocks int, anchor float32, zero float32)
+// Requires: AVX, AVX2, F16C, MMX+
 TEXT ·dequantize8AVX2(SB), NOSPLIT, $0-32
-	MOVQ         dst+0(FP), AX
+	MOVQ         values+0(FP), AX
 	MOVQ         src+8(FP), CX
 	MOVQ         blocks+16(FP), DX
 	VBROADCASTSS anchor+24(FP), Y3
 	VBROADCASTSS zero+28(FP), Y4
 
 block:
+	PREFETCHT0   1024(CX)
 	VPBROADCASTW (CX), X0
 	VCVTPH2PS    X0, Y0
 	VPMOVZXBD    2(CX), Y1
@@ -6419,16 +6420,67 @@ block:
 	VZEROUPPER
 	RET
 
-// func dequantize4AVX2(dst *float32, src *byte, blocks int, anchor float32, zero float32)
-// Requires: AVX, AVX2, F16C
-TEXT ·dequantize4AVX2(SB), NOSPLIT, $0-32
-	MOVQ         dst+0(FP), AX
+// func dotBlocks8AVX2(values *float32, src *byte, blocks int, anchor float32, zero float32) float32
+// Requires: AVX, AVX2, F16C, FMA3, MMX+, SSE
+TEXT ·dotBlocks8AVX2(SB), NOSPLIT, $0-36
+	MOVQ         values+0(FP), AX
+	VXORPS       Y5, Y5, Y5
 	MOVQ         src+8(FP), CX
 	MOVQ         blocks+16(FP), DX
 	VBROADCASTSS anchor+24(FP), Y3
 	VBROADCASTSS zero+28(FP), Y4
 
 block:
+	PREFETCHT0   1024(CX)
+	VPBROADCASTW (CX), X0
+	VCVTPH2PS    X0, Y0
+	VPMOVZXBD    2(CX), Y1
+	VXORPS       Y3, Y1, Y1
+	VSUBPS       Y4, Y1, Y1
+	VMOVUPS      (AX), Y7
+	VMULPS       Y7, Y1, Y6
+	VPMOVZXBD    10(CX), Y1
+	VXORPS       Y3, Y1, Y1
+	VSUBPS       Y4, Y1, Y1
+	VMOVUPS      32(AX), Y7
+	VFMADD231PS  Y7, Y1, Y6
+	VPMOVZXBD    18(CX), Y1
+	VXORPS       Y3, Y1, Y1
+	VSUBPS       Y4, Y1, Y1
+	VMOVUPS      64(AX), Y7
+	VFMADD231PS  Y7, Y1, Y6
+	VPMOVZXBD    26(CX), Y1
+	VXORPS       Y3, Y1, Y1
+	VSUBPS       Y4, Y1, Y1
+	VMOVUPS      96(AX), Y7
+	VFMADD231PS  Y7, Y1, Y6
+	VFMADD231PS  Y0, Y6, Y5
+	ADDQ         $+34, CX
+	ADDQ         $+128, AX
+	DECQ         DX
+	JNZ          block
+	VEXTRACTF128 $0x01, Y5, X15
+	VADDPS       X15, X5, X5
+	VPSRLDQ      $0x08, X5, X15
+	VADDPS       X15, X5, X5
+	VPSRLDQ      $0x04, X5, X15
+	VADDPS       X15, X5, X5
+	VZEROUPPER
+	MOVSS        X5, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func dequantize4AVX2(values *float32, src *byte, blocks int, anchor float32, zero float32)
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·dequantize4AVX2(SB), NOSPLIT, $0-32
+	MOVQ         values+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         blocks+16(FP), DX
+	VBROADCASTSS anchor+24(FP), Y3
+	VBROADCASTSS zero+28(FP), Y4
+
+block:
+	PREFETCHT0   1024(CX)
 	VPBROADCASTW (CX), X0
 	VCVTPH2PS    X0, Y0
 	VPMOVZXBD    2(CX), Y1
@@ -6459,6 +6511,60 @@ block:
 	ADDQ         $+128, AX
 	DECQ         DX
 	JNZ          block
+	VZEROUPPER
+	RET
+
+// func dotBlocks4AVX2(values *float32, src *byte, blocks int, anchor float32, zero float32) float32
+// Requires: AVX, AVX2, F16C, FMA3, MMX+, SSE
+TEXT ·dotBlocks4AVX2(SB), NOSPLIT, $0-36
+	MOVQ         values+0(FP), AX
+	VXORPS       Y5, Y5, Y5
+	MOVQ         src+8(FP), CX
+	MOVQ         blocks+16(FP), DX
+	VBROADCASTSS anchor+24(FP), Y3
+	VBROADCASTSS zero+28(FP), Y4
+
+block:
+	PREFETCHT0   1024(CX)
+	VPBROADCASTW (CX), X0
+	VCVTPH2PS    X0, Y0
+	VPMOVZXBD    2(CX), Y1
+	VPSRLD       $0x04, Y1, Y2
+	VXORPS       Y3, Y2, Y2
+	VSUBPS       Y4, Y2, Y2
+	VMOVUPS      64(AX), Y7
+	VMULPS       Y7, Y2, Y6
+	VPSLLD       $0x1c, Y1, Y1
+	VPSRLD       $0x1c, Y1, Y1
+	VXORPS       Y3, Y1, Y1
+	VSUBPS       Y4, Y1, Y1
+	VMOVUPS      (AX), Y7
+	VFMADD231PS  Y7, Y1, Y6
+	VPMOVZXBD    10(CX), Y1
+	VPSRLD       $0x04, Y1, Y2
+	VXORPS       Y3, Y2, Y2
+	VSUBPS       Y4, Y2, Y2
+	VMOVUPS      96(AX), Y7
+	VFMADD231PS  Y7, Y2, Y6
+	VPSLLD       $0x1c, Y1, Y1
+	VPSRLD       $0x1c, Y1, Y1
+	VXORPS       Y3, Y1, Y1
+	VSUBPS       Y4, Y1, Y1
+	VMOVUPS      32(AX), Y7
+	VFMADD231PS  Y7, Y1, Y6
+	VFMADD231PS  Y0, Y6, Y5
+	ADDQ         $+18, CX
+	ADDQ         $+128, AX
+	DECQ         DX
+	JNZ          block
+	VEXTRACTF128 $0x01, Y5, X15
+	VADDPS       X15, X5, X5
+	VPSRLDQ      $0x08, X5, X15
+	VADDPS       X15, X5, X5
+	VPSRLDQ      $0x04, X5, X15
+	VADDPS       X15, X5, X5
+	VZEROUPPER
+	MOVSS        X5, ret+32(FP)
 	VZEROUPPER
 	RET
 

@@ -79,8 +79,8 @@ func newAVX512() *Set {
 	s.BFloat16.dotGroup = dot4BFloat16AVX512
 	s.BFloat16.addRow = addRows1BFloat16AVX512
 	s.BFloat16.addRowGroup = addRows4BFloat16AVX512
-	s.dequantize8 = dequantize8AVX512
-	s.dequantize4 = dequantize4AVX512
+	s.q8 = blockKernels{dequantize8AVX512, dotBlocks8AVX512}
+	s.q4 = blockKernels{dequantize4AVX512, dotBlocks4AVX512}
 	s.Uint16.transpose = transposeUint16AVX2
 	s.Uint16.side = 16
 	s.Float32.transpose = transposeFloat32AVX2
@@ -283,7 +283,13 @@ func addRows1BFloat16AVX512(dst *float32, m *uint16, stride int, x *float32, vec
 func addRows4BFloat16AVX512(dst *float32, m *uint16, stride int, x *float32, vectors int)
 
 //go:noescape
-func dequantize8AVX512(dst *float32, src *byte, blocks int, anchor, zero float32)
+func dequantize8AVX512(values *float32, src *byte, blocks int, anchor, zero float32)
 
 //go:noescape
-func dequantize4AVX512(dst *float32, src *byte, blocks int, anchor, zero float32)
+func dotBlocks8AVX512(values *float32, src *byte, blocks int, anchor, zero float32) float32
+
+//go:noescape
+func dequantize4AVX512(values *float32, src *byte, blocks int, anchor, zero float32)
+
+//go:noescape
+func dotBlocks4AVX512(values *float32, src *byte, blocks int, anchor, zero float32) float32

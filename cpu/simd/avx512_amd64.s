@@ -8006,16 +8006,17 @@ done:
 	VZEROUPPER
 	RET
 
-// func dequantize8AVX512(dst *float32, src *byte, blocks int, anchor float32, zero float32)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F
+// func dequantize8AVX512(values *float32, src *byte, blocks int, anchor float32, zero float32)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
 TEXT ·dequantize8AVX512(SB), NOSPLIT, $0-32
-	MOVQ         dst+0(FP), AX
+	MOVQ         values+0(FP), AX
 	MOVQ         src+8(FP), CX
 	MOVQ         blocks+16(FP), DX
 	VBROADCASTSS anchor+24(FP), Z3
 	VBROADCASTSS zero+28(FP), Z4
 
 block:
+	PREFETCHT0   1024(CX)
 	VPBROADCASTW (CX), Y0
 	VCVTPH2PS    Y0, Z0
 	VPMOVZXBD    2(CX), Z1
@@ -8035,16 +8036,59 @@ block:
 	VZEROUPPER
 	RET
 
-// func dequantize4AVX512(dst *float32, src *byte, blocks int, anchor float32, zero float32)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F
-TEXT ·dequantize4AVX512(SB), NOSPLIT, $0-32
-	MOVQ         dst+0(FP), AX
+// func dotBlocks8AVX512(values *float32, src *byte, blocks int, anchor float32, zero float32) float32
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+, SSE
+TEXT ·dotBlocks8AVX512(SB), NOSPLIT, $0-36
+	MOVQ         values+0(FP), AX
+	VXORPS       Z5, Z5, Z5
 	MOVQ         src+8(FP), CX
 	MOVQ         blocks+16(FP), DX
 	VBROADCASTSS anchor+24(FP), Z3
 	VBROADCASTSS zero+28(FP), Z4
 
 block:
+	PREFETCHT0    1024(CX)
+	VPBROADCASTW  (CX), Y0
+	VCVTPH2PS     Y0, Z0
+	VPMOVZXBD     2(CX), Z1
+	VXORPS        Z3, Z1, Z1
+	VSUBPS        Z4, Z1, Z1
+	VMOVUPS       (AX), Z7
+	VMULPS        Z7, Z1, Z6
+	VPMOVZXBD     18(CX), Z1
+	VXORPS        Z3, Z1, Z1
+	VSUBPS        Z4, Z1, Z1
+	VMOVUPS       64(AX), Z7
+	VFMADD231PS   Z7, Z1, Z6
+	VFMADD231PS   Z0, Z6, Z5
+	ADDQ          $+34, CX
+	ADDQ          $+128, AX
+	DECQ          DX
+	JNZ           block
+	VEXTRACTF64X4 $0x01, Z5, Y15
+	VADDPS        Y15, Y5, Y5
+	VEXTRACTF128  $0x01, Y5, X15
+	VADDPS        X15, X5, X5
+	VPSRLDQ       $0x08, X5, X15
+	VADDPS        X15, X5, X5
+	VPSRLDQ       $0x04, X5, X15
+	VADDPS        X15, X5, X5
+	VZEROUPPER
+	MOVSS         X5, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func dequantize4AVX512(values *float32, src *byte, blocks int, anchor float32, zero float32)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
+TEXT ·dequantize4AVX512(SB), NOSPLIT, $0-32
+	MOVQ         values+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         blocks+16(FP), DX
+	VBROADCASTSS anchor+24(FP), Z3
+	VBROADCASTSS zero+28(FP), Z4
+
+block:
+	PREFETCHT0   1024(CX)
 	VPBROADCASTW (CX), Y0
 	VCVTPH2PS    Y0, Z0
 	VPMOVZXBD    2(CX), Z1
@@ -8063,5 +8107,49 @@ block:
 	ADDQ         $+128, AX
 	DECQ         DX
 	JNZ          block
+	VZEROUPPER
+	RET
+
+// func dotBlocks4AVX512(values *float32, src *byte, blocks int, anchor float32, zero float32) float32
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+, SSE
+TEXT ·dotBlocks4AVX512(SB), NOSPLIT, $0-36
+	MOVQ         values+0(FP), AX
+	VXORPS       Z5, Z5, Z5
+	MOVQ         src+8(FP), CX
+	MOVQ         blocks+16(FP), DX
+	VBROADCASTSS anchor+24(FP), Z3
+	VBROADCASTSS zero+28(FP), Z4
+
+block:
+	PREFETCHT0    1024(CX)
+	VPBROADCASTW  (CX), Y0
+	VCVTPH2PS     Y0, Z0
+	VPMOVZXBD     2(CX), Z1
+	VPSRLD        $0x04, Z1, Z2
+	VXORPS        Z3, Z2, Z2
+	VSUBPS        Z4, Z2, Z2
+	VMOVUPS       64(AX), Z7
+	VMULPS        Z7, Z2, Z6
+	VPSLLD        $0x1c, Z1, Z1
+	VPSRLD        $0x1c, Z1, Z1
+	VXORPS        Z3, Z1, Z1
+	VSUBPS        Z4, Z1, Z1
+	VMOVUPS       (AX), Z7
+	VFMADD231PS   Z7, Z1, Z6
+	VFMADD231PS   Z0, Z6, Z5
+	ADDQ          $+18, CX
+	ADDQ          $+128, AX
+	DECQ          DX
+	JNZ           block
+	VEXTRACTF64X4 $0x01, Z5, Y15
+	VADDPS        Y15, Y5, Y5
+	VEXTRACTF128  $0x01, Y5, X15
+	VADDPS        X15, X5, X5
+	VPSRLDQ       $0x08, X5, X15
+	VADDPS        X15, X5, X5
+	VPSRLDQ       $0x04, X5, X15
+	VADDPS        X15, X5, X5
+	VZEROUPPER
+	MOVSS         X5, ret+32(FP)
 	VZEROUPPER
 	RET

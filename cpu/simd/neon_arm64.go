@@ -79,8 +79,8 @@ func newNEON() *Set {
 	s.BFloat16.dotGroup = dot4BFloat16NEON
 	s.BFloat16.addRow = addRows1BFloat16NEON
 	s.BFloat16.addRowGroup = addRows4BFloat16NEON
-	s.dequantize8 = dequantize8NEON
-	s.dequantize4 = dequantize4NEON
+	s.q8 = blockKernels{dequantize8NEON, dotBlocks8NEON}
+	s.q4 = blockKernels{dequantize4NEON, dotBlocks4NEON}
 	s.Uint16.transpose = transposeUint16NEON
 	s.Uint16.side = 8
 	s.Float32.transpose = transposeFloat32NEON
@@ -283,10 +283,16 @@ func addRows1BFloat16NEON(dst *float32, m *uint16, stride int, x *float32, vecto
 func addRows4BFloat16NEON(dst *float32, m *uint16, stride int, x *float32, vectors int)
 
 //go:noescape
-func dequantize8NEON(dst *float32, src *byte, blocks int, anchor, zero float32)
+func dequantize8NEON(values *float32, src *byte, blocks int, anchor, zero float32)
 
 //go:noescape
-func dequantize4NEON(dst *float32, src *byte, blocks int, anchor, zero float32)
+func dotBlocks8NEON(values *float32, src *byte, blocks int, anchor, zero float32) float32
+
+//go:noescape
+func dequantize4NEON(values *float32, src *byte, blocks int, anchor, zero float32)
+
+//go:noescape
+func dotBlocks4NEON(values *float32, src *byte, blocks int, anchor, zero float32) float32
 
 //go:noescape
 func transposeUint16NEON(dst *uint16, dstRow int, src *uint16, srcRow, squares int)

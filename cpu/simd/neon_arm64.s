@@ -8388,9 +8388,9 @@ one:
 done:
 	RET
 
-// func dequantize8NEON(dst *float32, src *byte, blocks int, anchor float32, zero float32)
+// func dequantize8NEON(values *float32, src *byte, blocks int, anchor float32, zero float32)
 TEXT ·dequantize8NEON(SB), NOSPLIT, $0-32
-	MOVD dst+0(FP), R0
+	MOVD values+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD blocks+16(FP), R2
 	FMOVS anchor+24(FP), F3
@@ -8399,6 +8399,7 @@ TEXT ·dequantize8NEON(SB), NOSPLIT, $0-32
 	VDUP V4.S[0], V4.S4
 
 block:
+	PRFM 1024(R1), PLDL1KEEP
 	FMOVD 0(R1), F0
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	VDUP V0.S[0], V0.S4
@@ -8464,9 +8465,10 @@ block:
 	BNE block
 	RET
 
-// func dequantize4NEON(dst *float32, src *byte, blocks int, anchor float32, zero float32)
-TEXT ·dequantize4NEON(SB), NOSPLIT, $0-32
-	MOVD dst+0(FP), R0
+// func dotBlocks8NEON(values *float32, src *byte, blocks int, anchor float32, zero float32) float32
+TEXT ·dotBlocks8NEON(SB), NOSPLIT, $0-36
+	MOVD values+0(FP), R0
+	VMOVI $0, V5.B16
 	MOVD src+8(FP), R1
 	MOVD blocks+16(FP), R2
 	FMOVS anchor+24(FP), F3
@@ -8475,6 +8477,88 @@ TEXT ·dequantize4NEON(SB), NOSPLIT, $0-32
 	VDUP V4.S[0], V4.S4
 
 block:
+	PRFM 1024(R1), PLDL1KEEP
+	FMOVD 0(R1), F0
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	VDUP V0.S[0], V0.S4
+	FMOVS 2(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	FMOVQ 0(R0), F7
+	WORD $0x6e27dc26 // fmul v6.4s, v1.4s, v7.4s
+	FMOVS 6(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	FMOVQ 16(R0), F7
+	WORD $0x4e27cc26 // fmla v6.4s, v1.4s, v7.4s
+	FMOVS 10(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	FMOVQ 32(R0), F7
+	WORD $0x4e27cc26 // fmla v6.4s, v1.4s, v7.4s
+	FMOVS 14(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	FMOVQ 48(R0), F7
+	WORD $0x4e27cc26 // fmla v6.4s, v1.4s, v7.4s
+	FMOVS 18(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	FMOVQ 64(R0), F7
+	WORD $0x4e27cc26 // fmla v6.4s, v1.4s, v7.4s
+	FMOVS 22(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	FMOVQ 80(R0), F7
+	WORD $0x4e27cc26 // fmla v6.4s, v1.4s, v7.4s
+	FMOVS 26(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	FMOVQ 96(R0), F7
+	WORD $0x4e27cc26 // fmla v6.4s, v1.4s, v7.4s
+	FMOVS 30(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	FMOVQ 112(R0), F7
+	WORD $0x4e27cc26 // fmla v6.4s, v1.4s, v7.4s
+	WORD $0x4e20ccc5 // fmla v5.4s, v6.4s, v0.4s
+	ADD $34, R1
+	ADD $128, R0
+	SUBS $1, R2
+	BNE block
+	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
+	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
+	FMOVS F5, ret+32(FP)
+	RET
+
+// func dequantize4NEON(values *float32, src *byte, blocks int, anchor float32, zero float32)
+TEXT ·dequantize4NEON(SB), NOSPLIT, $0-32
+	MOVD values+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD blocks+16(FP), R2
+	FMOVS anchor+24(FP), F3
+	VDUP V3.S[0], V3.S4
+	FMOVS zero+28(FP), F4
+	VDUP V4.S[0], V4.S4
+
+block:
+	PRFM 1024(R1), PLDL1KEEP
 	FMOVD 0(R1), F0
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	VDUP V0.S[0], V0.S4
@@ -8538,6 +8622,88 @@ block:
 	ADD $128, R0
 	SUBS $1, R2
 	BNE block
+	RET
+
+// func dotBlocks4NEON(values *float32, src *byte, blocks int, anchor float32, zero float32) float32
+TEXT ·dotBlocks4NEON(SB), NOSPLIT, $0-36
+	MOVD values+0(FP), R0
+	VMOVI $0, V5.B16
+	MOVD src+8(FP), R1
+	MOVD blocks+16(FP), R2
+	FMOVS anchor+24(FP), F3
+	VDUP V3.S[0], V3.S4
+	FMOVS zero+28(FP), F4
+	VDUP V4.S[0], V4.S4
+
+block:
+	PRFM 1024(R1), PLDL1KEEP
+	FMOVD 0(R1), F0
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	VDUP V0.S[0], V0.S4
+	FMOVS 2(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	VUSHR $4, V1.S4, V2.S4
+	WORD $0x6e231c42 // eor v2.16b, v2.16b, v3.16b
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	FMOVQ 64(R0), F7
+	WORD $0x6e27dc46 // fmul v6.4s, v2.4s, v7.4s
+	VSHL $28, V1.S4, V1.S4
+	VUSHR $28, V1.S4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	FMOVQ 0(R0), F7
+	WORD $0x4e27cc26 // fmla v6.4s, v1.4s, v7.4s
+	FMOVS 6(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	VUSHR $4, V1.S4, V2.S4
+	WORD $0x6e231c42 // eor v2.16b, v2.16b, v3.16b
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	FMOVQ 80(R0), F7
+	WORD $0x4e27cc46 // fmla v6.4s, v2.4s, v7.4s
+	VSHL $28, V1.S4, V1.S4
+	VUSHR $28, V1.S4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	FMOVQ 16(R0), F7
+	WORD $0x4e27cc26 // fmla v6.4s, v1.4s, v7.4s
+	FMOVS 10(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	VUSHR $4, V1.S4, V2.S4
+	WORD $0x6e231c42 // eor v2.16b, v2.16b, v3.16b
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	FMOVQ 96(R0), F7
+	WORD $0x4e27cc46 // fmla v6.4s, v2.4s, v7.4s
+	VSHL $28, V1.S4, V1.S4
+	VUSHR $28, V1.S4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	FMOVQ 32(R0), F7
+	WORD $0x4e27cc26 // fmla v6.4s, v1.4s, v7.4s
+	FMOVS 14(R1), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	VUSHR $4, V1.S4, V2.S4
+	WORD $0x6e231c42 // eor v2.16b, v2.16b, v3.16b
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	FMOVQ 112(R0), F7
+	WORD $0x4e27cc46 // fmla v6.4s, v2.4s, v7.4s
+	VSHL $28, V1.S4, V1.S4
+	VUSHR $28, V1.S4, V1.S4
+	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	FMOVQ 48(R0), F7
+	WORD $0x4e27cc26 // fmla v6.4s, v1.4s, v7.4s
+	WORD $0x4e20ccc5 // fmla v5.4s, v6.4s, v0.4s
+	ADD $18, R1
+	ADD $128, R0
+	SUBS $1, R2
+	BNE block
+	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
+	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
+	FMOVS F5, ret+32(FP)
 	RET
 
 // func transposeUint16NEON(dst *uint16, dstRow int, src *uint16, srcRow int, squares int)

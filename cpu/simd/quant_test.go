@@ -9,7 +9,7 @@ import (
 	"github.com/puregpu/puregpu/kernels/simt"
 )
 
-func TestDequantizeMatchesTheKernels(t *testing.T) {
+func TestQuantizedBlocksReadAsInKernels(t *testing.T) {
 	const count = 67
 	random := newRandom()
 	for _, f := range []quant.Format{quant.Q8, quant.Q4} {
@@ -30,7 +30,15 @@ func TestDequantizeMatchesTheKernels(t *testing.T) {
 			}
 			want = append(want, slices.Concat(values[:]...)[:quant.BlockValues]...)
 		}
+		x, dot := make([]float32, len(want)), 0.0
+		for i := range x {
+			x[i] = random.Float32() - 0.5
+			dot += float64(x[i]) * float64(want[i])
+		}
 		for _, set := range Supported() {
+			if got := set.DotBlocks(x, blocks, f); math.Abs(float64(got)-dot) > 1e-3 {
+				t.Errorf("%s gives the dot product %v of %d-bit blocks, want %v", set.Name, got, f, dot)
+			}
 			got := slices.Repeat([]float32{math.MaxFloat32}, len(want)+1)
 			set.Dequantize(got[:len(want)], blocks, f)
 			if !slices.Equal(got[:len(want)], want) || got[len(want)] != math.MaxFloat32 {

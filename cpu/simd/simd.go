@@ -28,7 +28,7 @@ type Set struct {
 	Float16, BFloat16 Narrow
 	Uint16            Ops[uint16] // has assembly for Copy alone
 
-	dequantize8, dequantize4 dequantizer
+	q8, q4 blockKernels
 }
 
 // Number is a type that routines compute in.

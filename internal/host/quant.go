@@ -60,17 +60,54 @@ func Dequantize(values, blocks *View, f quant.Format) {
 	})
 }
 
-// QuantizedMatMul is FusedMatMul for a dst of the float32 class, a float32 a, and a
-// b whose columns are the rows of row-major blocks. Each core expands a slab of
-// columns at a time, which stays in its cache when a has few rows.
+// QuantizedMatMul is FusedMatMul for a dst of the float32 class, a row-major
+// float32 a, and a b whose columns are the rows of row-major blocks.
 func QuantizedMatMul(ctx context.Context, dst, a, blocks *View, f quant.Format, e *Epilogue) error {
-	const cachedValues, tileColumns = 1 << 16, 128
+	if n := dst.Dims[dst.Rank-1]; dst.Count()/n <= fewRows {
+		dotBlocks(ctx, dst, a, blocks, f, e)
+	} else {
+		multiplySlabs(ctx, dst, a, blocks, f, e)
+	}
+	return ctx.Err()
+}
+
+// dotBlocks reads each column's blocks from memory once, and never stores their values.
+func dotBlocks(ctx context.Context, dst, a, blocks *View, f quant.Format, e *Epilogue) {
+	const width = 32
+	n, k := dst.Dims[dst.Rank-1], a.Dims[a.Rank-1]
+	rows, p := dst.Count()/n, product[float32]{typ: dtype.Float32, epilogue: e}
+	parallel.For(n, roundUp(ceilDiv(grainProducts, k+1), width), func(start, end int) {
+		space := make([]byte, rows*width*4)
+		sums := elements[float32](space)
+		for ; start < end && ctx.Err() == nil; start += width {
+			count := min(width, end-start)
+			for col := range count {
+				for row := range rows {
+					x := elements[float32](a.Data)[a.Offset+row*k:][:k]
+					sums[row*width+col] = vector.DotBlocks(x, blocks.Data[blocks.Offset+(start+col)*blocks.Dims[1]:], f)
+				}
+			}
+			for row := range rows {
+				w := block{c: dst.rowFrom(row*n + start), n: count}
+				if e != nil {
+					w.bias, w.residual = e.Bias.rowFrom(row*n+start), e.Residual.rowFrom(row*n+start)
+				}
+				p.store(&w, 0, 1, dense(space, p.typ, count).shifted(row*width))
+			}
+		}
+	})
+}
+
+// rowFrom returns the rest of a row, from the element with a row-major index. The zero View gives no type.
+func (v *View) rowFrom(index int) matrix {
+	return matrix{data: v.Data, typ: v.Type, offset: v.Position(index), colStride: v.Strides[max(v.Rank-1, 0)]}
+}
+
+// multiplySlabs has each core expand some columns at a time.
+func multiplySlabs(ctx context.Context, dst, a, blocks *View, f quant.Format, e *Epilogue) {
+	const width = 128
 	last := dst.Rank - 1
 	n, k := dst.Dims[last], a.Dims[last]
-	width := max(cachedValues/max(k, 1)&^7, 8)
-	if dst.Count()/n > fewRows {
-		width = max(width, tileColumns)
-	}
 	parallel.For(n, width, func(start, end int) {
 		space := workspaces.get()
 		defer workspaces.put(space)
@@ -90,7 +127,6 @@ func QuantizedMatMul(ctx context.Context, dst, a, blocks *View, f quant.Format, 
 			}
 		}
 	})
-	return ctx.Err()
 }
 
 // columns returns a range of the last axis. The zero View stays as it is.

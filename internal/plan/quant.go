@@ -115,7 +115,7 @@ func QuantizedMatMul(q device.Queue, dst, a, blocks Operand, format quant.Format
 	defer temps.Close()
 	op := &quantizedOp{matMulOp{dst: dst, a: a, Epilogue: *e}, format}
 	manyRows := dst.Count()/op.columns() > maxQuantizedRows
-	if dst.Type == dtype.Float64 || !q.OnHost() && (manyRows || op.inner() > maxPartDepth) {
+	if dst.Type == dtype.Float64 || op.inner() == 0 || !q.OnHost() && (manyRows || op.inner() > maxPartDepth) {
 		shape, err := layout.Dense(op.columns(), op.inner())
 		if err != nil {
 			return err
@@ -128,7 +128,7 @@ func QuantizedMatMul(q device.Queue, dst, a, blocks Operand, format quant.Format
 	if op.b, err = temps.blocks(q, blocks); err != nil {
 		return err
 	}
-	if q.OnHost() && a.Type != dtype.Float32 {
+	if q.OnHost() && (a.Type != dtype.Float32 || !a.IsContiguous()) {
 		if op.a, err = temps.Packed(q, dtype.Float32, a); err != nil {
 			return err
 		}

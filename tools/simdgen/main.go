@@ -80,10 +80,8 @@ func (g *generator) routines() {
 		g.assign(t, "round", g.convert("round"+t.name, t, f32))
 		g.rowKernels(f32, t)
 	}
-	for _, bits := range []int{8, 4} {
-		name := fmt.Sprint("dequantize", bits)
-		fmt.Fprintf(&g.assignments, "s.%s = %s\n", name, g.dequantize(name, bits))
-	}
+	g.blockKernels(8)
+	g.blockKernels(4)
 	for _, t := range []format{u16, f32, f64} {
 		if g.transposeSuffix == g.suffix {
 			g.transpose(t)
