@@ -76,6 +76,10 @@ func TestTracesMatchGo(t *testing.T) {
 			check(t, singleThreads(len(want)).Run(func(thread *simt.Thread) { c.source(thread, want, c.inputs) }))
 			everywhere(t, func(t *testing.T, q device.Queue) {
 				needKernel(t, q, c.kernel)
+				hasFloats := c.kernel == &gen.FloatsKernel || c.kernel == &gen.DoublesKernel
+				if hasFloats && strings.HasPrefix(q.Device().Info().DriverVersion, "llvmpipe Mesa 22.") {
+					t.Skip("this lavapipe folds x*0 and x+0 even where they are precise, and loses the sign of zero")
+				}
 				traces := zeroed[trace](t, q, len(want))
 				check(t, c.launch(q, device.Groups(len(want)), traces, upload(t, q, c.inputs)))
 				reported := map[int]bool{}
