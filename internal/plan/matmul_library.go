@@ -10,15 +10,14 @@ import (
 )
 
 // libraryTiles stands for cuBLASLt in each type. A tiling with no launcher is the library's.
-var libraryTiles = map[dtype.Type]*tiling{
-	dtype.Float32: libraryTiling(dtype.Float32), dtype.Float16: libraryTiling(dtype.Float16), dtype.BFloat16: libraryTiling(dtype.BFloat16),
+var libraryTiles = [...]*tiling{
+	dtype.Float16:  {&device.Kernel{Describe: describeLibrary}, nil, 128, 128, dtype.Float16},
+	dtype.BFloat16: {&device.Kernel{Describe: describeLibrary}, nil, 128, 128, dtype.BFloat16},
+	dtype.Float32:  {&device.Kernel{Describe: describeLibrary}, nil, 128, 128, dtype.Float32},
 }
 
-func libraryTiling(elements dtype.Type) *tiling {
-	describe := func() *driver.Program {
-		return &driver.Program{Name: "cuBLASLt", Needs: driver.Needs{ComputeCapability: 70}}
-	}
-	return tunedTiling(&device.Kernel{Describe: describe}, nil, elements, 128, 128)
+func describeLibrary() *driver.Program {
+	return &driver.Program{Name: "cuBLASLt", Needs: driver.Needs{ComputeCapability: 70}}
 }
 
 // suitsLibrary reports whether the session has opted in to cuBLASLt, and the product is one that it takes as it lies.

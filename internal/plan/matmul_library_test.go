@@ -59,7 +59,7 @@ func TestCuBLASIsOneMoreVariant(t *testing.T) {
 		t.Errorf("the library did not compete:\n%s", log)
 	}
 	c.multiplyPlainly(t, (*matMulOp).byLibrary)
-	if libraryTiles[dtype.Float16].Usable(c.Queue()) {
+	if libraryTiles[dtype.Float16].usable(c.Queue()) {
 		t.Error("a type that the library refuses is usable")
 	}
 	if log := open(device.Options{CuBLASLibrary: path}).multiplyPlainly(t, (*matMulOp).OnDevice); strings.Contains(log, "cuBLASLt") {

@@ -54,18 +54,19 @@ func (op *matMulOp) formTeams(units int, alongInner bool) (laneBits uint32, grid
 		shortRun   = 16   // steps of a lane that are not worth a second launch
 		longestRun = 1024 // and the most that join one running sum
 	)
-	// Scaled rows are read by teams side by side, and two of them fill a sector of memory.
-	columns, steps, least, most := matmul.Chunk, op.inner(), 3, mostLaneBits-1
+	columns, steps, least := matmul.Chunk, op.inner(), 3
 	if alongInner {
-		columns, steps, least, most = matmul.DotColumns, ceilDiv(op.inner(), matmul.Chunk), 5, mostLaneBits
+		columns, steps, least = matmul.DotColumns, ceilDiv(op.inner(), matmul.Chunk), 5
 	}
-	most = max(min(most, bits.Len(uint(max(steps-1, 0)))), leastLaneBits)
+	most := max(min(mostLaneBits, bits.Len(uint(max(steps-1, 0)))), leastLaneBits)
 	var groups int
 	for size := min(least, most); ; size++ {
 		laneBits = uint32(size)
 		grid = device.Grid{ceilDiv(op.columns(), columns*matmul.GroupSize>>size), ceilDiv(op.rows(), matmul.FewRows)}
 		groups = grid[0] * grid[1] * op.batch()
-		if size == most || groups >= 3*units && (!alongInner || steps>>size <= shortRun/2) {
+		enough := groups >= 3*units && (!alongInner || steps>>size <= shortRun/2)
+		// A lone team reads half a sector of each row, which pays only while the device is idle.
+		if size == most || enough || !alongInner && size == mostLaneBits-1 && (groups >= units || steps>>size > 2*shortRun) {
 			break
 		}
 	}

@@ -13,55 +13,57 @@ import (
 
 // tiling is a kernel whose groups each compute a tile of the result.
 type tiling struct {
-	Variant       // with no Check, a portable kernel
+	kernel        *device.Kernel
 	launch        productLauncher
 	rows, columns int
-	// alignment is what a variant needs of its factors, as isAligned takes it.
-	alignment int
+	// tunedFor is the one type that a variant takes, and 0 for a portable kernel.
+	tunedFor dtype.Type
 }
 
+// These are plain literals, which lets the linker drop them from a program that multiplies nothing.
 var (
-	smallTiles   = portableTiling(&gen.SmallFloat32Kernel, gen.SmallFloat32, matmul.SmallTile)
-	largeTiles   = portableTiling(&gen.LargeFloat32Kernel, gen.LargeFloat32, matmul.LargeTile)
-	float64Tiles = portableTiling(&gen.SmallFloat64Kernel, withoutAddends(gen.SmallFloat64), matmul.SmallTile)
-	integerTiles = portableTiling(&gen.SmallIntegerKernel, withoutAddends(gen.SmallInteger), matmul.SmallTile)
+	smallTiles   = &tiling{&gen.SmallFloat32Kernel, gen.SmallFloat32, matmul.SmallTile, matmul.SmallTile, 0}
+	largeTiles   = &tiling{&gen.LargeFloat32Kernel, gen.LargeFloat32, matmul.LargeTile, matmul.LargeTile, 0}
+	float64Tiles = &tiling{&gen.SmallFloat64Kernel, launchFloat64Tiles, matmul.SmallTile, matmul.SmallTile, 0}
+	integerTiles = &tiling{&gen.SmallIntegerKernel, launchIntegerTiles, matmul.SmallTile, matmul.SmallTile, 0}
 
-	registerTiles = tunedTiling(&gen.RegistersFloat32Kernel, gen.RegistersFloat32, dtype.Float32, 128, 128)
+	registerTiles = &tiling{&gen.RegistersFloat32Kernel, gen.RegistersFloat32, 128, 128, dtype.Float32}
 	// Tensor-core tilings go from the smallest to the largest.
 	float16Tiles = [...]*tiling{
-		tunedTiling(&gen.TensorCoreSmallFloat16Kernel, gen.TensorCoreSmallFloat16, dtype.Float16, 64, 64),
-		tunedTiling(&gen.TensorCoreLargeFloat16Kernel, gen.TensorCoreLargeFloat16, dtype.Float16, 128, 128),
-		tunedTiling(&gen.TensorCoreWideFloat16Kernel, gen.TensorCoreWideFloat16, dtype.Float16, 128, 256),
+		{&gen.TensorCoreSmallFloat16Kernel, gen.TensorCoreSmallFloat16, 64, 64, dtype.Float16},
+		{&gen.TensorCoreLargeFloat16Kernel, gen.TensorCoreLargeFloat16, 128, 128, dtype.Float16},
+		{&gen.TensorCoreWideFloat16Kernel, gen.TensorCoreWideFloat16, 128, 256, dtype.Float16},
 	}
 	bfloat16Tiles = [...]*tiling{
-		tunedTiling(&gen.TensorCoreSmallBFloat16Kernel, gen.TensorCoreSmallBFloat16, dtype.BFloat16, 64, 64),
-		tunedTiling(&gen.TensorCoreLargeBFloat16Kernel, gen.TensorCoreLargeBFloat16, dtype.BFloat16, 128, 128),
-		tunedTiling(&gen.TensorCoreWideBFloat16Kernel, gen.TensorCoreWideBFloat16, dtype.BFloat16, 128, 256),
+		{&gen.TensorCoreSmallBFloat16Kernel, gen.TensorCoreSmallBFloat16, 64, 64, dtype.BFloat16},
+		{&gen.TensorCoreLargeBFloat16Kernel, gen.TensorCoreLargeBFloat16, 128, 128, dtype.BFloat16},
+		{&gen.TensorCoreWideBFloat16Kernel, gen.TensorCoreWideBFloat16, 128, 256, dtype.BFloat16},
 	}
 )
 
-func portableTiling(k *device.Kernel, launch productLauncher, side int) *tiling {
-	return &tiling{Variant: Variant{Kernel: k}, launch: launch, rows: side, columns: side}
+func launchFloat64Tiles(q device.Queue, grid device.Grid, dst, a, b, _, _ device.Span, p matmul.Plan) error {
+	return gen.SmallFloat64(q, grid, dst, a, b, p)
 }
 
-func tunedTiling(k *device.Kernel, launch productLauncher, elements dtype.Type, rows, columns int) *tiling {
-	t := &tiling{launch: launch, rows: rows, columns: columns, alignment: matmul.TensorCoreAlignment}
-	if elements == dtype.Float32 {
-		t.alignment = 1
-	}
-	t.Variant = Variant{k, func(trial *Trial) error { return t.check(trial, elements) }}
-	return t
+func launchIntegerTiles(q device.Queue, grid device.Grid, dst, a, b, _, _ device.Span, p matmul.Plan) error {
+	return gen.SmallInteger(q, grid, dst, a, b, p)
 }
 
-func withoutAddends(launch func(q device.Queue, grid device.Grid, dst, a, b device.Span, p matmul.Plan) error) productLauncher {
-	return func(q device.Queue, grid device.Grid, dst, a, b, _, _ device.Span, p matmul.Plan) error {
-		return launch(q, grid, dst, a, b, p)
+func (t *tiling) usable(q device.Queue) bool {
+	return t.tunedFor == 0 || (&Variant{t.kernel, t.check}).Usable(q)
+}
+
+// alignment returns what a variant needs of its factors, as isAligned takes it.
+func (t *tiling) alignment() int {
+	if t.tunedFor == dtype.Float32 {
+		return 1
 	}
+	return matmul.TensorCoreAlignment
 }
 
 // check tries each layout of the factors on a whole tile and its edges, for more rounds than a pipeline has stages.
-func (t *tiling) check(trial *Trial, elements dtype.Type) error {
-	m, k, n := t.rows+8, 4*64+8, t.columns+8
+func (t *tiling) check(trial *Trial) error {
+	elements, m, k, n := t.tunedFor, t.rows+8, 4*64+8, t.columns+8
 	tolerance := map[dtype.Type]float64{dtype.Float32: 0x1p-16, dtype.Float16: 0x1p-9, dtype.BFloat16: 0x1p-6}[elements]
 	a, b := trial.Random(elements, 1, m, k), trial.Random(elements, 1, k, n)
 	fused := Epilogue{0.5, 2, arith.GELU, trial.Random(elements, 1, m, n), trial.Random(elements, 1, m, n)}
@@ -77,7 +79,7 @@ func (t *tiling) check(trial *Trial, elements dtype.Type) error {
 		tuned := matMulOp{trial.Random(elements, 1, m, n), a, b, fused}
 		for i, factor := range []*Operand{&tuned.a, &tuned.b} {
 			var err error
-			if *factor, err = trial.Temps.aligned(trial.Queue, *factor, 2-transposed>>i&1, t.alignment); err != nil {
+			if *factor, err = trial.Temps.aligned(trial.Queue, *factor, 2-transposed>>i&1, t.alignment()); err != nil {
 				return err
 			}
 		}
@@ -102,14 +104,14 @@ func (op *matMulOp) byTiles(q device.Queue, t *tiling) (err error) {
 	grid := device.Grid{ceilDiv(op.columns(), t.columns), ceilDiv(op.rows(), t.rows)}
 	var temps Temps
 	defer temps.Close()
-	if t.Check != nil {
+	if t.tunedFor != 0 {
 		grid = device.Grid{grid[0] * grid[1], 1}
 		for i, factor := range []*Operand{&op.a, &op.b} {
 			axis := denseAxis(factor, factor.Rank-1-i)
 			if axis < 0 {
 				axis = factor.Rank - 1
 			}
-			if *factor, err = temps.aligned(q, *factor, axis, t.alignment); err != nil {
+			if *factor, err = temps.aligned(q, *factor, axis, t.alignment()); err != nil {
 				return err
 			}
 		}
@@ -152,7 +154,7 @@ func (op *matMulOp) chooseTiling(q device.Queue) *tiling {
 	}
 	winner := Fastest(q, class, func() Contest { return op.contest(op.entrants(q)) })
 	for _, family := range [][]*tiling{{largeTiles, registerTiles, libraryTiles[op.dst.Type]}, float16Tiles[:], bfloat16Tiles[:]} {
-		if i := slices.IndexFunc(family, func(t *tiling) bool { return t.Kernel == winner }); i >= 0 {
+		if i := slices.IndexFunc(family, func(t *tiling) bool { return t.kernel == winner }); i >= 0 {
 			return family[i]
 		}
 	}
@@ -169,7 +171,7 @@ func (op *matMulOp) entrants(q device.Queue) (entrants []*tiling) {
 		small, large, wide = bfloat16Tiles[0], bfloat16Tiles[1], bfloat16Tiles[2]
 	}
 	enter := func(t, otherwise *tiling) {
-		if t.Check != nil && !t.Usable(q) {
+		if !t.usable(q) {
 			t = otherwise
 		}
 		if t != nil {
@@ -208,7 +210,7 @@ func (op *matMulOp) contest(entrants []*tiling) Contest {
 		return trial.byTiles(q, entrants[entrant])
 	}}
 	for _, t := range entrants {
-		c.Kernels = append(c.Kernels, t.Kernel)
+		c.Kernels = append(c.Kernels, t.kernel)
 	}
 	return c
 }

@@ -13,12 +13,14 @@ import (
 	"github.com/puregpu/puregpu/kernels/dtype"
 )
 
-// Variant is a hand-tuned kernel that stands beside a portable one. Declare each once, in a package variable.
+// Variant is a hand-tuned kernel that stands beside a portable one.
 type Variant struct {
 	Kernel *device.Kernel
 	// Check runs the variant and the portable kernel on a small input, and compares their results.
 	Check func(t *Trial) error
 }
+
+type verdictOn struct{ kernel *device.Kernel }
 
 // verdict is what one device has made of a variant.
 type verdict struct {
@@ -31,7 +33,7 @@ type verdict struct {
 // recording, and logs a failure.
 func (v *Variant) Usable(q device.Queue) bool {
 	d := q.Device()
-	known := remember[verdict](d, v)
+	known := remember[verdict](d, verdictOn{v.Kernel})
 	known.mu.Lock()
 	defer known.mu.Unlock()
 	if known.settled || !d.Supports(v.Kernel) {

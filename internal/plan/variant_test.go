@@ -123,7 +123,7 @@ func TestEachCardGetsItsKernels(t *testing.T) {
 	t.Run("99 KB of shared memory", func(t *testing.T) {
 		c := (&card{capability: 86, describe: func(info *driver.Info) { info.Capabilities.MaxSharedMemory = 99 << 10 }}).open(t)
 		c.multiply(t, dtype.BFloat16, 1, 260, 19, 390)
-		if bfloat16Tiles[2].Usable(c.Queue()) {
+		if bfloat16Tiles[2].usable(c.Queue()) {
 			t.Error("the widest tiles cannot fit")
 		}
 		c.expect(t, 0, "TensorCoreLargeBFloat16")
@@ -137,8 +137,8 @@ func TestEveryVariantPassesItsCheckOnSplitGrids(t *testing.T) {
 		variants = variants[:1]
 	}
 	for _, v := range variants {
-		if !v.Usable(c.Queue()) {
-			t.Errorf("%s was dropped: %s", v.Kernel.Describe().Name, &c.log)
+		if !v.usable(c.Queue()) {
+			t.Errorf("%s was dropped: %s", v.kernel.Describe().Name, &c.log)
 		}
 	}
 	c.multiply(t, dtype.Float32, 3, 9*128+1, 5, 129) // more than one band of tiles
@@ -173,11 +173,11 @@ func TestAWrongVariantIsDropped(t *testing.T) {
 func TestACheckThatRunsOutOfMemoryIsRepeated(t *testing.T) {
 	c := new(card).open(t)
 	c.SetMemoryLimit(200 << 10)
-	if registerTiles.Usable(c.Queue()) {
+	if registerTiles.usable(c.Queue()) {
 		t.Error("an unchecked variant is usable")
 	}
 	c.SetMemoryLimit(0)
-	if !registerTiles.Usable(c.Queue()) {
+	if !registerTiles.usable(c.Queue()) {
 		t.Errorf("the variant was not checked again: %s", &c.log)
 	}
 }
@@ -187,7 +187,7 @@ func asHardware(info *driver.Info) { info.IsSoftware = false }
 // race enters a slow kernel before a fast one, and returns whether the fast one won and how often they ran.
 func (c *card) race(q device.Queue) (fastWon bool, runs int) {
 	winner := Fastest(q, "a class", func() Contest {
-		return Contest{[]*device.Kernel{largeTiles.Kernel, smallTiles.Kernel}, func(q device.Queue, entrant int) error {
+		return Contest{[]*device.Kernel{largeTiles.kernel, smallTiles.kernel}, func(q device.Queue, entrant int) error {
 			runs++
 			buffer, err := q.NewBuffer([]int{32 << 20, 16}[entrant])
 			if err != nil {
@@ -196,7 +196,7 @@ func (c *card) race(q device.Queue) (fastWon bool, runs int) {
 			return buffer.Close()
 		}}
 	})
-	return winner == smallTiles.Kernel, runs
+	return winner == smallTiles.kernel, runs
 }
 
 func TestTuningIsCachedInMemoryAndOnDisk(t *testing.T) {
@@ -231,7 +231,7 @@ func TestARecordingIsCheckedButNotTimed(t *testing.T) {
 	t.Setenv("PUREGPU_CACHE", "off")
 	c := (&card{describe: asHardware}).open(t)
 	graph, err := c.Queue().RecordGraph(func(q device.Queue) error {
-		if !registerTiles.Usable(q) {
+		if !registerTiles.usable(q) {
 			t.Errorf("the check failed: %s", &c.log)
 		}
 		if _, runs := c.race(q); runs > 0 {
