@@ -111,7 +111,8 @@ func TestLinearOnRandomViews(t *testing.T) {
 			r.run(elementType.String(), func(r *rig) {
 				r.checkLinear(r.randomLinear(elementType, []int{9}, 0, 11), r.view)
 				r.checkLinear(r.randomLinear(elementType, []int{0}, 3, 11), r.view)
-				for range r.rounds(32) {
+				// A sample stops here, since each further kernel takes an emulated device a second to compile.
+				for round := 0; r.full() && round < 32; round++ {
 					sizes := r.randomShape(2, 10_000)
 					r.checkLinear(r.randomLinear(elementType, r.randomShape(r.random.IntN(4), 33), sizes[0], sizes[1]), r.view)
 				}
@@ -147,6 +148,22 @@ func TestLinearOnManyRows(t *testing.T) {
 		for activation := range r.rounds(len(linearActivations)) {
 			c.activation = ml.Activation(activation)
 			r.checkLinear(c, r.upload)
+		}
+	})
+}
+
+// The first shape needs padded copies, and the second is cut along the inner dimension.
+func TestLinearReplaysInAGraph(t *testing.T) {
+	onEveryBackend(t, func(r *rig) {
+		for _, shape := range [][3]int{{65, 333, 31}, {17, 1100, 19}}[:r.rounds(2)] {
+			c := r.randomLinear(gpu.BFloat16, shape[:1], shape[1], shape[2])
+			x, weight := r.upload(r.randomArray(gpu.BFloat16, c.x.shape...)), r.upload(c.weight)
+			c.verify(r, func(dst *gpu.Tensor, options ml.LinearOptions) error {
+				graph, err := r.s.RecordGraph(func(s *gpu.Session) error { return s.ML().LinearInto(dst, x, weight, options) })
+				r.ok(err)
+				r.ok(r.s.Write(x.Span(), c.x.bytes()))
+				return r.s.Replay(graph)
+			})
 		}
 	})
 }
