@@ -115,7 +115,7 @@ func (o Ops) SHA256Tensor(messages *device.Tensor) (*device.Tensor, error) {
 	}
 	src := plan.Of(messages)
 	if src.Type != dtype.Uint8 || src.Rank == 0 {
-		return nil, q.Fail(plan.BadArgument("it takes uint8 with at least one axis, not %v", messages))
+		return nil, q.Fail(plan.BadArgument("it takes uint8 with at least one axis, not %s", messages.Describe()))
 	}
 	batch, _ := src.SplitLast(1)
 	shape, err := layout.Dense(append(batch.Shape(), sha256.Size)...)

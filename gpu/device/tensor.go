@@ -168,8 +168,8 @@ func (t *Tensor) Extent() Span {
 	return t.Storage().Range(start*t.dtype.Size(), (end-start)*t.dtype.Size())
 }
 
-// String describes the tensor without reading it, as in "float32[2 3] on cuda:0".
-func (t *Tensor) String() string {
+// Describe names the tensor without reading it, as in "float32[2 3] on cuda:0".
+func (t *Tensor) Describe() string {
 	if t == nil || t.handle.device == nil {
 		return "<nil>"
 	}

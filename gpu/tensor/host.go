@@ -103,7 +103,7 @@ func readBytes(q device.Queue, dst []byte, t *Tensor) error {
 		return err
 	}
 	if size := t.Len() * t.DType().Size(); size != len(dst) {
-		return q.Fail(plan.BadShape("%v has %d bytes and the destination %d", t, size, len(dst)))
+		return q.Fail(plan.BadShape("%v has %d bytes and the destination %d", t.Describe(), size, len(dst)))
 	}
 	var temps plan.Temps
 	defer temps.Close()

@@ -26,6 +26,57 @@ func (o Ops) Transpose(t *Tensor, axes ...int) (*Tensor, error) {
 	return view(o.queue.For("Transpose"), t, func(l *layout.Layout) (layout.Layout, error) { return l.Transpose(axes) })
 }
 
+// Squeeze returns a view without the given axes, which have size 1, or with none, without all of that size.
+func (o Ops) Squeeze(t *Tensor, axes ...int) (*Tensor, error) {
+	return view(o.queue.For("Squeeze"), t, func(l *layout.Layout) (layout.Layout, error) {
+		set, err := l.Axes(axes)
+		for axis, dim := range l.Shape() {
+			if set.Has(axis) && dim != 1 && len(axes) > 0 {
+				err = plan.BadShape("axis %d of shape %v does not have size 1", axis, *l)
+			} else if dim != 1 {
+				set &^= 1 << axis
+			}
+		}
+		kept, _ := l.Split(set)
+		return kept, err
+	})
+}
+
+// Unsqueeze returns a view with a new axis of size 1, at the given place among the result's.
+func (o Ops) Unsqueeze(t *Tensor, axis int) (*Tensor, error) {
+	return view(o.queue.For("Unsqueeze"), t, func(l *layout.Layout) (layout.Layout, error) {
+		if l.Rank == layout.MaxRank || axis < -l.Rank-1 || axis > l.Rank {
+			return *l, plan.BadShape("shape %v cannot get a new axis %d", *l, axis)
+		}
+		l.Insert((axis+l.Rank+1)%(l.Rank+1), 1, 1)
+		return *l, nil
+	})
+}
+
+// BroadcastTo returns a view in which t repeats to fill a shape. It cannot be written to.
+func (o Ops) BroadcastTo(t *Tensor, shape ...int) (*Tensor, error) {
+	return view(o.queue.For("BroadcastTo"), t, func(l *layout.Layout) (layout.Layout, error) {
+		target, err := layout.Dense(shape...)
+		if err != nil {
+			return target, err
+		}
+		return l.BroadcastTo(&target)
+	})
+}
+
+// Flip returns a view that runs backwards along the given axes, or with none, along all.
+func (o Ops) Flip(t *Tensor, axes ...int) (*Tensor, error) {
+	return view(o.queue.For("Flip"), t, func(l *layout.Layout) (layout.Layout, error) {
+		set, err := l.Axes(axes)
+		for axis := 0; axis < l.Rank && err == nil; axis++ {
+			if set.Has(axis) {
+				*l, err = l.Slice(axis, End, -End, -1)
+			}
+		}
+		return *l, err
+	})
+}
+
 // End is a bound of Slice that lies past the last index; -End lies before the first.
 const End = math.MaxInt
 

@@ -132,7 +132,7 @@ func TestSetBackendKeepsEarlierTensors(t *testing.T) {
 		for _, x := range []*gpu.Tensor{old, r.must(s.Tensor().Move(old))} {
 			got, err := gpu.ToSlice[float32](x)
 			r.ok(err)
-			r.compare(x.String(), fromBytes(gpu.Float32, x.Shape(), device.Bytes(got)), a.transposed([]int{1, 0}), exact)
+			r.compare(x.Describe(), fromBytes(gpu.Float32, x.Shape(), device.Bytes(got)), a.transposed([]int{1, 0}), exact)
 		}
 	})
 }

@@ -85,14 +85,10 @@ const (
 
 func reduceIn[T simd.Number](ops *simd.Ops[T], op arith.Reduction, dst, src *View, axes layout.AxisSet) {
 	r := reduction[T]{ops: ops, typ: computeType(src.Type), op: op, dstOuter: dst.Layout}
-	r.combine = [...]arith.Binary{arith.Sum: arith.Add, arith.Mean: arith.Add, arith.Max: arith.Maximum, arith.Min: arith.Minimum}[op]
+	r.combine = op.Combiner()
 	r.srcOuter, r.reducedOuter = src.Split(axes)
 	if r.count = r.reducedOuter.Count(); r.count == 0 {
-		if op == arith.Mean {
-			fill(dst, math.NaN())
-		} else {
-			fill(dst, 0)
-		}
+		fill(dst, op.OfNothing())
 		return
 	}
 	r.dst, r.src = matrix{data: dst.Data, typ: dst.Type}, matrix{data: src.Data, typ: src.Type}
@@ -124,7 +120,7 @@ func (r *reduction[T]) plan() {
 	_, r.dst.colStride = takeAxis(&r.dstOuter, r.dstOuter.Rank-1)
 
 	switch {
-	case r.cols == 1 || r.src.isColumnMajor() && r.rows >= 2*shortRow:
+	case r.op != arith.Prod && (r.cols == 1 || r.src.isColumnMajor() && r.rows >= 2*shortRow):
 		limit := blockElements
 		if r.src.transposed().hasRowsOf(r.typ) {
 			limit = grainElements // read in place, so it need not fit a block
@@ -136,7 +132,7 @@ func (r *reduction[T]) plan() {
 	default:
 		r.method, r.stripCols = halveCopy, min(r.cols, blockElements/min(r.rows, 4))
 		if r.src.isColumnMajor() {
-			r.stripCols = min(r.cols, blockElements/r.rows)
+			r.stripCols = min(r.cols, max(blockElements/r.rows, 1))
 		}
 		r.leafRows = blockElements / r.stripCols
 	}

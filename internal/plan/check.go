@@ -57,6 +57,16 @@ func Check(q device.Queue, kinds Kinds, tensors ...*device.Tensor) error {
 	return nil
 }
 
+// CheckAxis is Check for one tensor and an axis of it, which it returns counted from the start.
+func CheckAxis(q device.Queue, kinds Kinds, t *device.Tensor, axis int) (Operand, int, error) {
+	if err := Check(q, kinds, t); err != nil {
+		return Operand{}, 0, err
+	}
+	o := Of(t)
+	axis, err := o.Axis(axis)
+	return o, axis, q.Fail(err)
+}
+
 // CheckResult returns why dst cannot receive a result of the given type and shape.
 func CheckResult(q device.Queue, dst *device.Tensor, t dtype.Type, shape *layout.Layout) error {
 	if err := q.Check(dst); err != nil {

@@ -42,11 +42,7 @@ func (op *reduceOp) OnHost(context.Context) error {
 func (op *reduceOp) OnDevice(q device.Queue) error {
 	kept, reduced := op.src.Split(op.axes)
 	if reduced.Count() == 0 {
-		empty := 0.0
-		if op.op == arith.Mean {
-			empty = math.NaN()
-		}
-		return Fill(q, op.dst, dtype.Convert(op.dst.Type, dtype.Float64, math.Float64bits(empty)))
+		return Fill(q, op.dst, dtype.Convert(op.dst.Type, dtype.Float64, math.Float64bits(op.op.OfNothing())))
 	}
 	meanOf := -1
 	if op.op == arith.Mean {

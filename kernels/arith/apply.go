@@ -40,8 +40,18 @@ func (r Reduction) Combiner() Binary {
 		return Maximum
 	case Min:
 		return Minimum
+	case Prod:
+		return Mul
 	}
 	return Add
+}
+
+// OfNothing returns the result over no values, which Max and Min do not have.
+func (r Reduction) OfNothing() float64 {
+	if r == Mean {
+		return math.NaN()
+	}
+	return Identity[float64](r)
 }
 
 // Identity returns the value that a reduction starts from.
@@ -62,6 +72,8 @@ func Identity[V Value](r Reduction) V {
 		return lowest
 	case Min:
 		return highest
+	case Prod:
+		return 1
 	}
 	return 0
 }

@@ -26,4 +26,5 @@ const (
 	Mean
 	Max
 	Min
+	Prod
 )
