@@ -62,6 +62,10 @@ func (op *reduceOp) pass(q device.Queue, src Operand, reduced layout.Layout, mea
 		keptWalk, reducedWalk = Quads[[2]int], Singles[[1]int]
 	}
 	p.Kept, p.Reduced = keptWalk(&op.dst.Layout, &src.Layout), reducedWalk(&reduced)
+	last := reduced.Rank - 1
+	if p.EvenSteps, p.StepStride = reduced.Dims[last], reduced.Strides[last]; !p.AcrossResults {
+		p.EvenSteps, p.StepStride = p.EvenSteps/4, 4*p.StepStride
+	}
 	grid := divideReduction(&p)
 	launch := ByClass(src.Type, gen.Float32, gen.Float64, gen.Int64, gen.Uint64)
 	if grid[1] == 1 {

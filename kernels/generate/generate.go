@@ -65,7 +65,7 @@ func (p *Plan[V]) run(t *simt.Thread) strided.Run {
 func (p *Plan[V]) progression(quad int) (values [4]V) {
 	//simt:unroll
 	for i := range 4 {
-		values[i] = p.Start + V(V(4*quad+i)*p.Step)
+		values[i] = p.Start + V(V(4*quad+i)*p.Step) //nolint:unconvert // forbids fusion, so that backends agree
 	}
 	return values
 }

@@ -28,9 +28,11 @@ type Plan struct {
 	AcrossResults bool                  // quads run along Kept
 	Kept          strided.Quads[[2]int] // in dst and in src
 	Reduced       strided.Quads[[1]int]
-	StepsPerPart  int
-	PartStride    int // in dst
-	MeanOf        int // the count to divide by, in the last pass of a mean; else -1
+	// The first EvenSteps steps of Reduced are whole and StepStride apart, which spares their loads the walk.
+	EvenSteps, StepStride int
+	StepsPerPart          int
+	PartStride            int // in dst
+	MeanOf                int // the count to divide by, in the last pass of a mean; else -1
 }
 
 // Float32 serves float32, float16 and bfloat16.
@@ -112,19 +114,27 @@ func accumulate[V arith.Value, Raw any, C strided.Codec[V, Raw]](
 ) [4]V {
 	identity, combine := arith.Identity[V](plan.Op), plan.Op.Combiner()
 	total := [4]V{identity, identity, identity, identity}
+	from := strided.Run{Stride: plan.Reduced.Strides[0]}
+	if plan.AcrossResults {
+		from.Stride = plan.Kept.Strides[1]
+	}
 	for step := first; step < end && results > 0; step += InFlight * lanes {
 		var raw [InFlight]Raw
 		var counts [InFlight]int32
+		even := step+(InFlight-1)*lanes < min(end, plan.EvenSteps)
+		from.Position, from.Count = origin+plan.Reduced.Origin[0]+(step-lanes)*plan.StepStride, 4
 		//simt:unroll
 		for i := range InFlight {
-			if step+i*lanes < end {
-				at, count := plan.Reduced.Quad(step + i*lanes)
-				from := strided.Run{Position: origin + at[0], Stride: plan.Reduced.Strides[0], Count: count}
-				if plan.AcrossResults {
-					from.Stride, from.Count = plan.Kept.Strides[1], results
+			if from.Position += lanes * plan.StepStride; !even {
+				at, count := plan.Reduced.Quad(min(step+i*lanes, end-1))
+				if from.Position, from.Count = origin+at[0], count; step+i*lanes >= end {
+					from.Count = 0
 				}
-				raw[i], counts[i] = codec.Fetch(src, plan.Src, from), from.Count
 			}
+			if plan.AcrossResults {
+				from.Count = min(from.Count, 1) * results
+			}
+			raw[i], counts[i] = codec.Fetch(src, plan.Src, from), from.Count
 		}
 		//simt:unroll
 		for i := range InFlight {

@@ -163,9 +163,15 @@ func process[F fmath.Float, Raw any, C strided.Codec[F, Raw]](t *simt.Thread, co
 // load fills the places past the row's end with a value that the operation ignores.
 func load[F fmath.Float, Raw any, C strided.Codec[F, Raw]](codec C, p *piece[F], src []byte, plan *Plan[F], origin [2]int) {
 	var raw [QuadsHeld]Raw
-	//simt:unroll
-	for i := range QuadsHeld {
-		raw[i] = codec.Fetch(src, plan.Src, plan.Lines.Quad(origin, 1, p.first+i*p.step))
+	if p.isWhole(plan, 1) {
+		//simt:unroll
+		for i := range QuadsHeld {
+			raw[i] = codec.Fetch(src, plan.Src, p.denseQuad(origin[1], i))
+		}
+	} else {
+		for i := range QuadsHeld {
+			raw = [QuadsHeld]Raw{raw[1], raw[2], raw[3], codec.Fetch(src, plan.Src, plan.Lines.Quad(origin, 1, p.first+i*p.step))}
+		}
 	}
 	//simt:unroll
 	for i := range QuadsHeld {
@@ -176,10 +182,21 @@ func load[F fmath.Float, Raw any, C strided.Codec[F, Raw]](codec C, p *piece[F],
 	}
 }
 
+// isWhole reports whether the piece is full and dense in an operand, so that its accesses need no checks.
+func (p *piece[F]) isWhole(plan *Plan[F], operand int) bool {
+	return plan.Lines.Strides[operand] == 1 && p.isFull(plan.Lines.Length)
+}
+
+func (p *piece[F]) isFull(length int) bool { return p.first+(QuadsHeld-1)*p.step+4 <= length }
+
+func (p *piece[F]) denseQuad(origin, i int) strided.Run {
+	return strided.Run{Position: origin + p.first + i*p.step, Stride: 1, Count: 4}
+}
+
 func (op Op) exponentiates() bool { return op <= LogSoftmax || op == LogSumExp }
 
 func (p *piece[F]) pad(length int, filler F) {
-	if p.first+(QuadsHeld-1)*p.step+4 <= length {
+	if p.isFull(length) {
 		return
 	}
 	//simt:unroll
@@ -259,6 +276,14 @@ func store[F fmath.Float, Raw any, C strided.Codec[F, Raw]](
 	factor, offset := finished, F(0)
 	if plan.Op == LogSoftmax {
 		factor, offset = 1, -finished
+	}
+	if p.isWhole(plan, 0) && !plan.Gain.Present && !plan.Bias.Present {
+		//simt:unroll
+		for i, x := range p.values {
+			x = [4]F{x[0]*factor + offset, x[1]*factor + offset, x[2]*factor + offset, x[3]*factor + offset}
+			codec.Store(dst, plan.Dst, p.denseQuad(origin[0], i), x)
+		}
+		return
 	}
 	for i := range QuadsHeld {
 		from, quad := p.first+i*p.step, p.values[0]
