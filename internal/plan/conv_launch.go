@@ -1,0 +1,184 @@
+package plan
+
+import (
+	"context"
+	"math/bits"
+
+	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/host"
+	"github.com/puregpu/puregpu/internal/layout"
+	"github.com/puregpu/puregpu/kernels/arith"
+	"github.com/puregpu/puregpu/kernels/conv"
+	"github.com/puregpu/puregpu/kernels/conv/gen"
+	"github.com/puregpu/puregpu/kernels/dtype"
+	"github.com/puregpu/puregpu/kernels/strided"
+	"github.com/puregpu/puregpu/kernels/tile"
+)
+
+// A long sum is cut into parts by these, never by the device, so that results repeat.
+const (
+	maxPartialSums  = 1 << 23 // bounds the workspace
+	leastConvDepth  = 256     // fewer taps would not pay for a second pass
+	longConvDepth   = 8192    // more would let a running total drift
+	wantedConvTiles = 512
+	wantedHostTasks = 64
+	// Direct threads are more numerous and do less.
+	leastDirectDepth = 32
+	wantedThreads    = 1 << 18
+)
+
+// maxDirectRows is the most rows for which a tile would be too empty to pay.
+const maxDirectRows = 4
+
+// convOp is one launch. With several parts, dst holds the first one's sums.
+type convOp struct {
+	correlation
+	sweep             host.Sweep
+	parts, partStride int
+	// partDepth counts taps, or for the direct kernel lines of them.
+	partDepth int
+	laneBits  uint32
+}
+
+func (r *correlation) groups() int { return r.dst.Dims[groupAxis] }
+
+func (r *correlation) rows() int { return r.dst.Dims[outerAxis] }
+
+func (r *correlation) stops() int { return r.dst.Count() / (r.groups() * r.rows()) }
+
+func (r *correlation) taps() int { return r.weight.Count() / (r.groups() * r.rows()) }
+
+func (r *correlation) tiles(side int) int {
+	return r.groups() * ceilDiv(r.rows(), side) * ceilDiv(r.stops(), side)
+}
+
+func (r *correlation) newSweep() host.Sweep {
+	const groupsAndRows = 1<<groupAxis | 1<<outerAxis
+	stops, _ := r.dst.Split(groupsAndRows)
+	x, _ := r.x.Split(1 << groupAxis)
+	taps, _ := r.weight.Split(groupsAndRows)
+	s := newSweep(&stops, &x, &taps, r.slides)
+	followInput(&s.Stops, &s.Taps)
+	return s
+}
+
+// portably queues the host's body or a portable kernel, and then adds up any parts in a fixed order.
+func (r *correlation) portably(q device.Queue) error {
+	op := &convOp{correlation: *r, sweep: r.newSweep()}
+	if op.divide(q.OnHost()); op.parts == 1 {
+		return op.run(q)
+	}
+	var temps Temps
+	defer temps.Close()
+	shape := r.dst.Layout
+	shape.Insert(0, op.parts, 0)
+	partials, err := temps.New(q, ClassOf(r.dst.Type).Type(), &shape)
+	if err != nil {
+		return err
+	}
+	op.dst, op.partStride = partials.With(r.dst.Packed()), r.dst.Count()
+	op.sweep.Stops = op.newSweep().Stops
+	if err := op.run(q); err != nil {
+		return err
+	}
+	if partials.Type == r.dst.Type {
+		return Reduce(q, arith.Sum, r.dst, partials, 1)
+	}
+	sums, err := temps.New(q, partials.Type, &r.dst.Layout)
+	if err != nil {
+		return err
+	}
+	if err := Reduce(q, arith.Sum, sums, partials, 1); err != nil {
+		return err
+	}
+	return Copy(q, r.dst, sums)
+}
+
+func (op *convOp) run(q device.Queue) error {
+	cost := Cost{Steps: min(op.dst.Count(), briefSteps+1) * min(1+op.taps()/2, briefSteps+1)}
+	return Run(q, op, cost, &op.dst, &op.x, &op.weight, &op.bias)
+}
+
+// partsFor returns how many parts turn the tasks there are into those wanted, and keep each sum short.
+func (r *correlation) partsFor(tasks, wanted, leastDepth int) int {
+	parts := max(min(wanted/tasks, r.taps()/leastDepth), ceilDiv(r.taps(), longConvDepth))
+	return max(min(parts, maxPartialSums/r.dst.Count()), 1)
+}
+
+func (op *convOp) divide(onHost bool) {
+	steps := op.taps()
+	switch {
+	case onHost:
+		op.parts = op.partsFor(host.ConvBlocks(op.groups(), op.rows(), op.stops()), wantedHostTasks, 4*leastConvDepth)
+	case op.rows() > maxDirectRows:
+		op.parts = op.partsFor(op.tiles(tile.Small), wantedConvTiles, leastConvDepth)
+	default:
+		const sectorLanes = 32
+		parts, length := op.partsFor(ceilDiv(op.dst.Count(), 4), wantedThreads, leastDirectDepth), tapsOf(&op.sweep.Taps).Length
+		steps /= length
+		op.laneBits = uint32(bits.Len(uint(min(parts, length, max(sectorLanes, parts/steps)))) - 1)
+		op.parts = parts >> op.laneBits
+	}
+	op.partDepth = ceilDiv(steps, op.parts)
+	op.parts = ceilDiv(steps, op.partDepth) << op.laneBits
+}
+
+func (op *convOp) OnHost(ctx context.Context) error {
+	return host.Convolve(ctx, &host.Convolution{
+		Dst: &op.dst.View, X: &op.x.View, Weight: &op.weight.View, Bias: &op.bias.View,
+		Sweep: &op.sweep, PartDepth: op.partDepth, PartStride: op.partStride,
+	})
+}
+
+func (op *convOp) OnDevice(q device.Queue) error {
+	if op.rows() <= maxDirectRows {
+		return op.directly(q)
+	}
+	launch, side := gen.SmallFloat32, tile.Small
+	if op.x.Type == dtype.Float64 {
+		launch = gen.SmallFloat64
+	} else if op.rows() > tile.Small && op.tiles(tile.Large)*op.parts >= computeUnits(q) {
+		launch, side = gen.LargeFloat32, tile.Large
+	}
+	p := op.tiledPlan()
+	grid := device.Grid{ceilDiv(op.stops(), side), ceilDiv(op.rows(), side), p.Batch.Count}
+	return launch(q, grid, op.dst.Storage, op.x.Storage, op.weight.Storage, op.bias.Storage, p)
+}
+
+func (op *convOp) operands() conv.Operands {
+	return conv.Operands{Dst: op.dst.Format(), Src: op.x.Format(), Bounds: op.sweep.Bounds, HasBias: op.bias.Type != 0}
+}
+
+func (op *convOp) tiledPlan() conv.Plan {
+	p := conv.Plan{
+		Operands: op.operands(), PartDepth: op.partDepth,
+		Rows:    conv.Rows{Count: op.rows(), Dst: op.dst.Strides[outerAxis], Weight: op.weight.Strides[outerAxis], Bias: op.bias.Strides[outerAxis]},
+		Columns: walkTrack(&op.sweep.Stops), Taps: walkTrack(&op.sweep.Taps), Batch: strided.NewWalk([4]int{3: op.bias.Offset}),
+	}
+	p.Batch.AddOuter(op.parts, [4]int{op.partStride})
+	p.Batch.AddOuter(op.groups(), strides[[4]int]([]*layout.Layout{&op.dst.Layout, &op.x.Layout, &op.weight.Layout, &op.bias.Layout}, groupAxis))
+	return p
+}
+
+func (op *convOp) directly(q device.Queue) error {
+	dst, x, places := op.sweep.Stops[0], op.sweep.Stops[1], op.sweep.Stops[2]
+	weight := layout.Layout{Rank: dst.Rank, Dims: dst.Dims}
+	bias := weight
+	bias.Offset = op.bias.Offset
+	for axis, xStride := range [...]int{groupAxis: op.x.Strides[groupAxis], outerAxis: 0} {
+		dim := op.dst.Dims[axis]
+		dst.Append(dim, op.dst.Strides[axis])
+		x.Append(dim, xStride)
+		places.Append(dim, 0)
+		weight.Append(dim, op.weight.Strides[axis])
+		bias.Append(dim, op.bias.Strides[axis])
+	}
+	layout.Simplify(&x, &dst, &places, &weight, &bias)
+	p := conv.DirectPlan{
+		Operands: op.operands(), Results: Quads[[5]int](&dst, &x, &places, &weight, &bias), Taps: tapsOf(&op.sweep.Taps),
+		LaneBits: op.laneBits, LinesPerPart: op.partDepth, PartStride: op.partStride,
+	}
+	launch := ByClass(op.x.Type, gen.DirectFloat32, gen.DirectFloat64)
+	grid := device.Grid{ceilDiv(p.Results.Count<<op.laneBits, tile.GroupSize), op.parts >> op.laneBits, 1}
+	return launch(q, grid, op.dst.Storage, op.x.Storage, op.weight.Storage, op.bias.Storage, p)
+}
