@@ -33,6 +33,7 @@ var (
 	GFLOPS       = Unit{Name: "GFLOP/s", scale: 1e9}
 	GBPerSecond  = Unit{Name: "GB/s", scale: 1e9}
 	MillionsPerS = Unit{Name: "M/s", scale: 1e6}
+	TokensPerS   = Unit{Name: "tokens/s", scale: 1}
 	Microseconds = Unit{Name: "µs", scale: 1e-6, IsTime: true}
 )
 
@@ -66,7 +67,7 @@ type Result struct {
 
 // Rows returns the workloads that apply to a device.
 func Rows(device gpu.Device) []Row {
-	return slices.DeleteFunc(slices.Concat(matMulRows, memoryRows, mlRows, hashRows), func(row Row) bool {
+	return slices.DeleteFunc(slices.Concat(matMulRows, memoryRows, mlRows, attentionRows, decodingRows, hashRows), func(row Row) bool {
 		return row.GPUOnly && device.Backend == gpu.CPU
 	})
 }
