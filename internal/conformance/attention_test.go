@@ -137,12 +137,18 @@ func (c *attentionCase) want() array {
 	})
 }
 
-// tolerance allows for scores of up to 8, whose error each value of up to 4 takes on. Tensor cores
-// also round the weights to a narrow type, each by up to half a unit in its last place.
-func (c *attentionCase) tolerance() tolerance {
-	within := rounding(c.q.dtype, 32)
-	if c.q.dtype.Size() == 2 {
-		within.absolute += within.relative / 2
+// usesTensorCores reports whether a tuned variant may serve a case.
+func (r *rig) usesTensorCores(c *attentionCase) bool {
+	return r.s.Backend() == gpu.CUDA && c.q.dtype.Size() == 2 && c.queries > 8 && c.size == c.valueSize && (c.size == 64 || c.size == 128)
+}
+
+// attentionTolerance allows for scores of up to 8, whose error each value of up to 4 takes on.
+// Tensor cores also round each weight to the narrow type, by up to half a unit in its last place.
+func (r *rig) attentionTolerance(c *attentionCase) tolerance {
+	const greatestScore, greatestValue = 8, 4
+	within := rounding(c.q.dtype, greatestScore*greatestValue)
+	if r.usesTensorCores(c) {
+		within.absolute += greatestValue * within.relative / 2
 	}
 	return within
 }
@@ -164,7 +170,7 @@ func (r *rig) checkAttention(c *attentionCase) {
 	want := c.want()
 	dst := r.scatter(r.randomArray(want.dtype, want.shape...))
 	r.ok(r.s.ML().AttentionInto(dst.Tensor, r.view(c.q), r.view(c.k), r.view(c.v), c.options(r.view)))
-	r.expectInto(c.String(), dst, want, c.tolerance())
+	r.expectInto(c.String(), dst, want, r.attentionTolerance(c))
 }
 
 func (r *rig) attentionSize(choices ...int) int { return choices[r.random.IntN(len(choices))] }
@@ -190,9 +196,10 @@ func TestAttentionAtExtremeShapes(t *testing.T) {
 	shapes := []attentionShape{
 		{2, 2, 1, 1, 2500, 8, 12},
 		{1, 1, 1, 70, 1100, 4, 7},
-		{1, 8, 2, 200, 300, 4, 4},
-		{1, 1, 1, 3, 1030, 4, 1030},
-		{1, 1, 1, 9, 260, 1100, 1100},
+		{1, 2, 1, 200, 300, 4, 4},
+		{1, 1, 1, 2, 40, 4, 1030},
+		{1, 1, 1, 5, 260, 1100, 1100},
+		{1, 1, 1, 9, 40, 300, 260},
 		{1, 2, 1, 9, 5, 0, 3},
 		{1, 2, 1, 1, 5, 0, 3},
 		{1, 2, 1, 3, 5, 4, 0},

@@ -78,6 +78,9 @@ func (a *Attention) OnDevice(q device.Queue) error {
 	if a.queries() <= maxSingleQueries {
 		return a.singly(q)
 	}
+	if flash := a.chooseFlash(q); flash != nil {
+		return flash.run(q, *a)
+	}
 	return a.byTiles(q)
 }
 

@@ -13,6 +13,162 @@ import (
 	unsafe "unsafe"
 )
 
+// Flash64Float16 launches attention.Flash64Float16 over a grid of groups of 128 threads.
+func Flash64Float16(q device.Queue, grid device.Grid, dst device.Span, qParam1 device.Span, k device.Span, v device.Span, mask device.Span, lengths device.Span, plan attention_.Plan, scale float32, band uint32) error {
+	args := argsOfFlash64Float16{p0: dst.Size(), p1: qParam1.Size(), p2: k.Size(), p3: v.Size(), p4: mask.Size(), p5: lengths.Size(), p6: plan, p7: scale, p8: band}
+	return q.Launch(&Flash64Float16Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, qParam1, k, v, mask, lengths)
+}
+
+// Flash64Float16Kernel is what [Flash64Float16] launches.
+var Flash64Float16Kernel = device.Kernel{Describe: describeFlash64Float16}
+
+type argsOfFlash64Float16 struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     int
+	p6     attention_.Plan
+	p7     float32
+	p8     uint32
+}
+
+//go:embed builds/Flash64Float16.zip
+var bundleOfFlash64Float16 string
+
+func describeFlash64Float16() *driver.Program {
+	return &driver.Program{
+		Name:                "attention.Flash64Float16",
+		GroupSize:           [3]int{128, 1, 1},
+		Writes:              []bool{true, false, false, false, false, false},
+		ArgsSize:            504,
+		SharedMemory:        0,
+		DynamicSharedMemory: 32768,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 80},
+		Bundle:              bundleOfFlash64Float16,
+	}
+}
+
+// Flash64BFloat16 launches attention.Flash64BFloat16 over a grid of groups of 128 threads.
+func Flash64BFloat16(q device.Queue, grid device.Grid, dst device.Span, qParam1 device.Span, k device.Span, v device.Span, mask device.Span, lengths device.Span, plan attention_.Plan, scale float32, band uint32) error {
+	args := argsOfFlash64BFloat16{p0: dst.Size(), p1: qParam1.Size(), p2: k.Size(), p3: v.Size(), p4: mask.Size(), p5: lengths.Size(), p6: plan, p7: scale, p8: band}
+	return q.Launch(&Flash64BFloat16Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, qParam1, k, v, mask, lengths)
+}
+
+// Flash64BFloat16Kernel is what [Flash64BFloat16] launches.
+var Flash64BFloat16Kernel = device.Kernel{Describe: describeFlash64BFloat16}
+
+type argsOfFlash64BFloat16 struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     int
+	p6     attention_.Plan
+	p7     float32
+	p8     uint32
+}
+
+//go:embed builds/Flash64BFloat16.zip
+var bundleOfFlash64BFloat16 string
+
+func describeFlash64BFloat16() *driver.Program {
+	return &driver.Program{
+		Name:                "attention.Flash64BFloat16",
+		GroupSize:           [3]int{128, 1, 1},
+		Writes:              []bool{true, false, false, false, false, false},
+		ArgsSize:            504,
+		SharedMemory:        0,
+		DynamicSharedMemory: 32768,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 80},
+		Bundle:              bundleOfFlash64BFloat16,
+	}
+}
+
+// Flash128Float16 launches attention.Flash128Float16 over a grid of groups of 128 threads.
+func Flash128Float16(q device.Queue, grid device.Grid, dst device.Span, qParam1 device.Span, k device.Span, v device.Span, mask device.Span, lengths device.Span, plan attention_.Plan, scale float32, band uint32) error {
+	args := argsOfFlash128Float16{p0: dst.Size(), p1: qParam1.Size(), p2: k.Size(), p3: v.Size(), p4: mask.Size(), p5: lengths.Size(), p6: plan, p7: scale, p8: band}
+	return q.Launch(&Flash128Float16Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, qParam1, k, v, mask, lengths)
+}
+
+// Flash128Float16Kernel is what [Flash128Float16] launches.
+var Flash128Float16Kernel = device.Kernel{Describe: describeFlash128Float16}
+
+type argsOfFlash128Float16 struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     int
+	p6     attention_.Plan
+	p7     float32
+	p8     uint32
+}
+
+//go:embed builds/Flash128Float16.zip
+var bundleOfFlash128Float16 string
+
+func describeFlash128Float16() *driver.Program {
+	return &driver.Program{
+		Name:                "attention.Flash128Float16",
+		GroupSize:           [3]int{128, 1, 1},
+		Writes:              []bool{true, false, false, false, false, false},
+		ArgsSize:            504,
+		SharedMemory:        0,
+		DynamicSharedMemory: 65536,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 80},
+		Bundle:              bundleOfFlash128Float16,
+	}
+}
+
+// Flash128BFloat16 launches attention.Flash128BFloat16 over a grid of groups of 128 threads.
+func Flash128BFloat16(q device.Queue, grid device.Grid, dst device.Span, qParam1 device.Span, k device.Span, v device.Span, mask device.Span, lengths device.Span, plan attention_.Plan, scale float32, band uint32) error {
+	args := argsOfFlash128BFloat16{p0: dst.Size(), p1: qParam1.Size(), p2: k.Size(), p3: v.Size(), p4: mask.Size(), p5: lengths.Size(), p6: plan, p7: scale, p8: band}
+	return q.Launch(&Flash128BFloat16Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, qParam1, k, v, mask, lengths)
+}
+
+// Flash128BFloat16Kernel is what [Flash128BFloat16] launches.
+var Flash128BFloat16Kernel = device.Kernel{Describe: describeFlash128BFloat16}
+
+type argsOfFlash128BFloat16 struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     int
+	p6     attention_.Plan
+	p7     float32
+	p8     uint32
+}
+
+//go:embed builds/Flash128BFloat16.zip
+var bundleOfFlash128BFloat16 string
+
+func describeFlash128BFloat16() *driver.Program {
+	return &driver.Program{
+		Name:                "attention.Flash128BFloat16",
+		GroupSize:           [3]int{128, 1, 1},
+		Writes:              []bool{true, false, false, false, false, false},
+		ArgsSize:            504,
+		SharedMemory:        0,
+		DynamicSharedMemory: 65536,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 80},
+		Bundle:              bundleOfFlash128BFloat16,
+	}
+}
+
 // CombineFloat32 launches attention.CombineFloat32 over a grid of groups of 1×256 threads.
 func CombineFloat32(q device.Queue, grid device.Grid, dst device.Span, partials device.Slice[float32], plan attention_.Plan, parts int, quads strided_.Divisor) error {
 	args := argsOfCombineFloat32{p0: dst.Size(), p1: partials.Len(), p2: plan, p3: parts, p4: quads}
