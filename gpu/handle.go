@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/puregpu/puregpu/gpu/crypto"
@@ -80,16 +81,18 @@ func (h deviceHandle) queue(v view) device.Queue {
 func (h deviceHandle) sync(v view) error { return h.queue(v).For("Sync").Sync() }
 
 func (h deviceHandle) syncContext(ctx context.Context, v view) error {
-	if outer := v.ctx; outer != nil {
-		if err := h.queue(v).For("SyncContext").Err(); err != nil {
-			return err
-		}
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithCancel(ctx)
-		defer cancel()
-		defer context.AfterFunc(outer, cancel)()
+	q := h.queue(v).For("SyncContext")
+	if err := q.Err(); err != nil {
+		return err
 	}
-	return h.queue(v).WithContext(ctx).For("SyncContext").Sync()
+	either, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(q.Context(), cancel)()
+	err := q.WithContext(either).Sync()
+	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
+		return q.Err() // the view's context ended, perhaps at a deadline
+	}
+	return err
 }
 
 func (h deviceHandle) retire() bool {

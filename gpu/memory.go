@@ -20,14 +20,15 @@ func (s *Session) NewBuffer(size int) (*Buffer, error) { return s.Queue().NewBuf
 func (s *Session) NewHostBuffer(size int) (*HostBuffer, error) { return s.Queue().NewHostBuffer(size) }
 
 // WrapMemory returns a buffer over device memory that another library owns and
-// keeps alive until the buffer and its tensors are closed. The address is a multiple of 16.
+// keeps alive until the buffer, its tensors and the graphs that use them are
+// closed. The address is a multiple of 16.
 func (s *Session) WrapMemory(address uint64, size int) (*Buffer, error) {
 	return s.Queue().WrapMemory(address, size)
 }
 
 // Write queues a copy of src to a span of its size. It returns once src has been
 // read, so the caller may reuse src at once; Sync makes it a blocking copy.
-func (s *Session) Write(dst Span, src []byte) error { return s.Queue().Write(dst, src) }
+func (s *Session) Write(dst Span, src []byte) error { return s.Queue().InPlace().Write(dst, src) }
 
 // Read waits for the work that writes a span, and copies it to dst, which has its size.
 func (s *Session) Read(dst []byte, src Span) error { return s.Queue().Read(dst, src) }
@@ -39,12 +40,13 @@ func (s *Session) ReadAsync(dst []byte, src Span) (*Transfer, error) {
 
 // Copy queues a copy between spans of one size that do not overlap. One of them
 // may be in a host buffer.
-func (s *Session) Copy(dst, src Span) error { return s.Queue().Copy(dst, src) }
+func (s *Session) Copy(dst, src Span) error { return s.Queue().InPlace().Copy(dst, src) }
 
 // Zero queues the clearing of a span.
-func (s *Session) Zero(dst Span) error { return s.Queue().Zero(dst) }
+func (s *Session) Zero(dst Span) error { return s.Queue().InPlace().Zero(dst) }
 
-// NewStream returns a stream for WithStream.
+// NewStream returns a stream for WithStream. The caller closes it: neither a
+// scope nor the garbage collector does.
 func (s *Session) NewStream() (*Stream, error) { return s.Queue().NewStream() }
 
 // WrapStream returns a stream that queues on another library's, such as a

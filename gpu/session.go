@@ -183,7 +183,8 @@ func (s *Session) Scope(body func(s *Session) error) error {
 // SetBackend moves the session, and all its views, to the first device of
 // another backend. If that does not open, nothing changes. Tensors made earlier
 // stay readable, and TensorOps.Move brings them over; earlier streams are of no
-// more use. Naming the backend that is already named does nothing.
+// more use. Namespaces that were taken earlier, and calls in progress, stay with the
+// old device, and fail with ErrSessionClosed once it holds no tensor. Naming the backend that is already named does nothing.
 func (s *Session) SetBackend(b Backend) error {
 	if s == nil || s.state == nil {
 		return failure("SetBackend", b, errNoSession)
@@ -211,12 +212,12 @@ func (s *Session) Close() error {
 	}
 	state := s.state
 	state.mu.Lock()
-	defer state.mu.Unlock()
 	state.closed.Store(true)
+	handles := append(slices.Clone(state.retired), *state.current.Load())
+	state.mu.Unlock()
 	var errs []error
-	for _, h := range append(state.retired, *state.current.Load()) {
+	for _, h := range handles {
 		errs = append(errs, h.close())
 	}
-	state.retired = nil
 	return errors.Join(errs...)
 }

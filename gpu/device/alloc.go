@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/puregpu/puregpu/driver"
@@ -21,6 +22,9 @@ func (q Queue) allocate(size int) (*block, error) {
 	if b == nil && p.inUse >= p.collectAt {
 		// The collector cannot see device memory, so it would not run by itself in time.
 		d.letGo(collectGarbage)
+		if err := d.usable(); err != nil {
+			return nil, err
+		}
 		p.collectAt = max(2*p.inUse, p.minCollectAt)
 	}
 	if b == nil && len(p.idle[class]) > 0 {
@@ -29,15 +33,11 @@ func (q Queue) allocate(size int) (*block, error) {
 		}
 		b = p.take(class, q.stream)
 	}
-	var err error
 	if b == nil {
-		b, err = d.newBlock(class)
-	}
-	if errors.Is(err, driver.ErrOutOfMemory) {
-		b, err = q.allocateUnderPressure(size)
-	}
-	if err != nil {
-		return nil, err
+		var err error
+		if b, err = q.grow(size); err != nil {
+			return nil, err
+		}
 	}
 	p.inUse += uint64(b.size)
 	d.stats.PeakBytesInUse = max(d.stats.PeakBytesInUse, p.inUse)
@@ -56,24 +56,39 @@ func (d *Device) checkSize(size int) error {
 	return nil
 }
 
-func (q Queue) allocateUnderPressure(size int) (b *block, err error) {
+// grow takes a new block from the driver: of the size's class or, if memory is short, of that very size.
+func (q Queue) grow(size int) (*block, error) {
+	d, short := q.stream.device, false
+	return q.insist(size, func() (*block, error) {
+		b, err := d.newBlock(sizeClass(size))
+		if short && errors.Is(err, driver.ErrOutOfMemory) {
+			return d.newBlock(size)
+		}
+		short = true
+		return b, err
+	})
+}
+
+// maxRetries bounds how often an allocation chases memory that other goroutines free meanwhile.
+const maxRetries = 64
+
+// insist calls obtain until it finds memory, or there is no more to be freed.
+func (q Queue) insist(size int, obtain func() (*block, error)) (*block, error) {
 	d := q.stream.device
-	// The pool is emptied before the collector runs, since that is much cheaper.
-	for _, collect := range []bool{false, true} {
-		if collect {
+	b, err := obtain()
+	for retry := 0; errors.Is(err, driver.ErrOutOfMemory); retry++ {
+		if retry > 1 && (d.pool.reserved == d.pool.inUse || retry == maxRetries) {
+			return nil, fmt.Errorf("allocating %d bytes with %d in use: %w", size, d.pool.inUse, err)
+		}
+		if retry == 1 { // the pool is emptied first, since that is much cheaper
 			d.letGo(collectGarbage)
 		}
 		if err := q.trim(); err != nil {
 			return nil, err
 		}
-		if b, err = d.newBlock(sizeClass(size)); errors.Is(err, driver.ErrOutOfMemory) {
-			b, err = d.newBlock(size)
-		}
-		if !errors.Is(err, driver.ErrOutOfMemory) {
-			return b, err
-		}
+		b, err = obtain()
 	}
-	return nil, fmt.Errorf("allocating %d bytes with %d in use: %w", size, d.pool.inUse, err)
+	return b, err
 }
 
 func (d *Device) newBlock(size int) (*block, error) {
@@ -119,13 +134,22 @@ func (q Queue) Trim() error {
 func (q Queue) trim() error {
 	d := q.stream.device
 	d.pool.shrinkTo(0)
-	for _, b := range append([]*block(nil), d.pool.doomed...) {
+	for _, b := range slices.Clone(d.pool.doomed) {
 		if err := q.waitUntilIdle(b); err != nil {
 			return err
 		}
 	}
 	if !d.closed {
 		d.freeDoomed()
+	}
+	return q.waitForFrees()
+}
+
+// waitForFrees returns once no other goroutine is giving memory back to the driver.
+func (q Queue) waitForFrees() error {
+	d := q.stream.device
+	if err := q.waitUntil(func() bool { return d.pool.freeing == 0 }); err != nil {
+		return err
 	}
 	return d.usable()
 }

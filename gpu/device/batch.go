@@ -16,6 +16,7 @@ type outcome struct {
 	done     bool
 	err      error
 	reported bool
+	mark     uint64 // see firstSight
 }
 
 // batch is a run of work on one stream that ends in one driver event. Tracking

@@ -51,7 +51,8 @@ func (q Queue) own(h *handle, noun string, size int) error {
 }
 
 // WrapMemory returns a buffer over device memory that another library owns and
-// keeps alive until the buffer and its tensors are closed. The address is a multiple of 16.
+// keeps alive until the buffer, its tensors and the graphs that use them are
+// closed. The address is a multiple of 16.
 func (q Queue) WrapMemory(address uint64, size int) (*Buffer, error) {
 	wrapped := &Buffer{}
 	err := q.within("WrapMemory").locked(func(d *Device) error {
@@ -114,7 +115,7 @@ func (s Span) Address() (address uint64, err error) {
 	if s.handle == nil {
 		return 0, Queue{}.For("Address").Fail(s.err)
 	}
-	err = s.handle.home().For("Address").locked(func(d *Device) error {
+	err = s.handle.queue().For("Address").locked(func(d *Device) error {
 		if err := s.check(d); err != nil || s.size == 0 {
 			return err
 		}

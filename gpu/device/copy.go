@@ -9,13 +9,13 @@ import (
 func (q Queue) Zero(dst Span) error {
 	q = q.within("Zero")
 	if dst.isPinned() {
-		return q.onHost(use{dst, true}, func(memory []byte) error {
+		return q.onHost(writing(dst), func(memory []byte) error {
 			clear(memory)
 			return nil
 		})
 	}
 	return q.locked(func(*Device) error {
-		return q.transfer("zero", []use{{dst, true}}, func(to driver.Commands) error { return to.Zero(dst.driverRange()) })
+		return q.transfer("zero", []use{writing(dst)}, func(to driver.Commands) error { return to.Zero(dst.driverRange()) })
 	})
 }
 
@@ -44,7 +44,7 @@ func (q Queue) Copy(dst, src Span) error {
 		case dst.isPinned() && src.isPinned():
 			return invalid("both spans are in host buffers")
 		}
-		uses, to, from := []use{{dst, true}, {src, false}}, dst.driverRange(), src.driverRange()
+		uses, to, from := []use{writing(dst), reading(src)}, dst.driverRange(), src.driverRange()
 		switch {
 		case src.isPinned():
 			d.stats.BytesUploaded += uint64(src.size)
@@ -75,7 +75,7 @@ func (q Queue) Write(dst Span, src []byte) error {
 func (q Queue) WriteFunc(dst Span, fill func(piece []byte, offset int) error) error {
 	q = q.within("Write")
 	if q.canWriteDirectly(dst) {
-		return q.onHost(use{dst, true}, func(memory []byte) error { return fill(memory, 0) })
+		return q.onHost(writing(dst), func(memory []byte) error { return fill(memory, 0) })
 	}
 	return q.immediate(func(d *Device) error {
 		err := dst.check(d)
@@ -111,7 +111,7 @@ func (q Queue) uploadPiece(dst Span, offset int, fill func(piece []byte, offset 
 	if err := d.unlocked(func() error { return fill(piece.bytes(), offset) }); err != nil {
 		return err
 	}
-	err = q.submit("upload", []use{{dst, true}}, func(b *batch) error {
+	err = q.submit("upload", []use{writing(dst)}, func(b *batch) error {
 		b.hold(piece.chunk)
 		d.stats.BytesUploaded += uint64(dst.size)
 		return q.stream.driver.Upload(dst.driverRange(), piece.chunk.memory, piece.offset)

@@ -12,8 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
-	"slices"
 	"sync"
 
 	"github.com/puregpu/puregpu/driver"
@@ -60,14 +58,15 @@ type Device struct {
 	// lifetime ends when Close starts, which stops long work on the host.
 	lifetime context.Context
 	end      context.CancelFunc
-	released chan struct{}
 
 	// mu guards the state of the device and of all that it made. It is never held
 	// across a wait, an allocation or a kernel's loading.
 	mu          sync.Mutex
 	changed     sync.Cond // a batch retired, a kernel loaded, or outside fell
 	outside     int       // calls in progress that have let go of mu
+	visitors    int       // those among them that are in a caller's function
 	closed      bool
+	released    bool
 	closeIdle   bool
 	lost        error
 	handles     int
@@ -82,6 +81,7 @@ type Device struct {
 	stats       Stats
 	trace       *Trace
 	streamCount int
+	mark        uint64 // see firstSight
 
 	remembered sync.Map
 }
@@ -96,7 +96,7 @@ func Open(from driver.Driver, index int, options Options) (*Device, error) {
 		options.Logger = slog.Default()
 	}
 	d := &Device{
-		driver: opened, info: opened.Info(), options: options, released: make(chan struct{}),
+		driver: opened, info: opened.Info(), options: options,
 		streams: map[*Stream]struct{}{}, kernels: map[*Kernel]*loadedKernel{}, markers: map[*marker]struct{}{},
 		chunks: map[*stagingChunk]struct{}{},
 	}
@@ -175,13 +175,19 @@ func (d *Device) Remember(key any, compute func() (any, error)) (any, error) {
 	return known, nil
 }
 
-var errSessionClosed = fmt.Errorf("the session is %w", driver.ErrSessionClosed)
+var (
+	errSessionClosed = fmt.Errorf("the session is %w", driver.ErrSessionClosed)
+	errRetired       = fmt.Errorf("the session has moved to another backend, and this one is %w", driver.ErrSessionClosed)
+)
 
 func (d *Device) usable() error {
-	if d.closed {
-		return errSessionClosed
+	switch {
+	case !d.closed:
+		return d.lost
+	case d.closeIdle:
+		return errRetired
 	}
-	return d.lost
+	return errSessionClosed
 }
 
 // observe passes on a driver's error, and remembers if it was the device's last.
@@ -219,8 +225,8 @@ func (d *Device) unlock() {
 		d.freeDoomed()
 	}
 	if d.closeIdle && d.handles == 0 && !d.closed {
-		d.closeIdle = false
-		go func() { d.logIfFailed("closing a device that is no longer in use", d.Close()) }()
+		d.closed = true // at once, so that no new tensor is lost with the device
+		go d.finishClosing()
 	}
 	d.mu.Unlock()
 }
@@ -229,69 +235,4 @@ func (d *Device) logIfFailed(what string, err error) {
 	if err != nil {
 		d.options.Logger.Warn("puregpu: "+what, "device", d.info.String(), "error", err)
 	}
-}
-
-// CloseWhenUnused closes the device once its last tensor and buffer are closed.
-func (d *Device) CloseWhenUnused() {
-	d.mu.Lock()
-	defer d.unlock()
-	d.closeIdle = true
-}
-
-// IsClosed reports whether Close has finished.
-func (d *Device) IsClosed() bool {
-	select {
-	case <-d.released:
-		return true
-	default:
-		return false
-	}
-}
-
-// Close waits for queued work, and frees the device and all that it made.
-// Later calls wait for the first and return nil.
-func (d *Device) Close() error {
-	d.mu.Lock()
-	if d.closed {
-		d.mu.Unlock()
-		<-d.released
-		return nil
-	}
-	defer close(d.released)
-	defer d.mu.Unlock()
-	d.closed = true
-	d.end()
-	for _, s := range slices.Collect(maps.Keys(d.streams)) {
-		s.drain()
-	}
-	for d.outside > 0 {
-		d.changed.Wait()
-	}
-	if err := d.releaseAll(); d.lost == nil {
-		return d.Queue().For("Close").Fail(err)
-	}
-	return nil // a lost device has reported its error, and fails every release
-}
-
-func (d *Device) releaseAll() error {
-	errs := []error{d.trace.release(), d.pool.freeAll()}
-	for s := range d.streams {
-		errs = append(errs, s.release())
-	}
-	for m := range d.markers {
-		errs = append(errs, m.release())
-	}
-	for _, event := range d.spareEvents {
-		errs = append(errs, event.Close())
-	}
-	for _, k := range d.kernels {
-		errs = append(errs, k.kernel.Close())
-	}
-	for chunk := range d.chunks {
-		errs = append(errs, chunk.memory.Free())
-	}
-	for _, page := range d.spareFaults {
-		errs = append(errs, page.device.Free(), page.host.Free())
-	}
-	return errors.Join(append(errs, d.driver.Close())...)
 }

@@ -87,13 +87,13 @@ func (e *Event) Done() (done bool, err error) {
 	return done, err
 }
 
-// Sync waits for the work before the event, and reports a failure as [Queue.Sync] does.
+// Sync waits for the work before the event, and reports a failure in it as [Queue.Sync] does.
 func (e *Event) Sync() error {
 	return e.locked("Sync", func(q Queue, b *batch) error {
 		if err := q.wait(b); err != nil {
 			return err
 		}
-		return b.stream.takeFailure()
+		return b.stream.takeFailure(b.position)
 	})
 }
 

@@ -22,11 +22,11 @@ func (t *Tensor) String() string {
 	if t == nil || t.handle.device == nil {
 		return t.Describe()
 	}
-	f := formatter{tensor: t, queue: t.Queue().For("String"), edge: edgeShown}
+	f := formatter{tensor: t, edge: edgeShown}
 	if t.Rank() > 3 {
 		f.edge = 1
 	}
-	if f.err = f.queue.Check(t); t.Len() == 0 {
+	if f.err = t.handle.queue().For("String").Check(t); t.Len() == 0 {
 		f.text.WriteString("[]")
 	} else {
 		f.axis(0, t.layout.Offset)
@@ -42,7 +42,6 @@ func (t *Tensor) String() string {
 
 type formatter struct {
 	tensor *Tensor
-	queue  Queue
 	edge   int
 	text   strings.Builder
 	err    error
@@ -76,7 +75,9 @@ func (f *formatter) element(position int) {
 	t := f.tensor.dtype
 	var raw [8]byte
 	if f.err == nil {
-		f.err = f.queue.Read(raw[:t.Size()], f.tensor.Storage().Range(position*t.Size(), t.Size()))
+		f.err = f.tensor.OnOwnQueue(func(q Queue) error {
+			return q.For("String").Read(raw[:t.Size()], f.tensor.Storage().Range(position*t.Size(), t.Size()))
+		})
 	}
 	switch bits := binary.LittleEndian.Uint64(raw[:]); {
 	case t == dtype.Bool:

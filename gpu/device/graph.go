@@ -35,7 +35,7 @@ func (q Queue) RecordGraph(body func(q Queue) error) (*Graph, error) {
 	if body == nil {
 		return nil, named.Fail(invalid("the function is nil"))
 	}
-	r := &recording{index: map[*block]int{}, notRun: &outcome{done: true, err: errNotReplayed}}
+	r := &recording{index: map[*block]int{}}
 	g := &Graph{recording: r}
 	defer g.releaseIfUnfinished(q.stream.device)
 	q.recording = r
@@ -65,7 +65,7 @@ func (g *Graph) finish(q Queue) (err error) {
 		if r.faultWords, err = q.allocate(len(r.fallible) * faultSlotSize); err != nil {
 			return err
 		}
-		r.retain(d, r.faultWords, true)
+		r.adopt(d, r.faultWords)
 	}
 	if err := d.usable(); err != nil {
 		return err
@@ -106,7 +106,8 @@ func (r *recording) play(to driver.Commands, s *Stream, c *check) (err error) {
 	return err
 }
 
-// Replay queues a graph's work.
+// Replay queues a graph's work. If that fails, the tensors that the graph made
+// cannot be read until a later replay succeeds.
 func (q Queue) Replay(g *Graph) error {
 	q = q.within("Replay").InPlace()
 	return q.immediate(func(d *Device) (err error) {
@@ -127,7 +128,6 @@ func (q Queue) Replay(g *Graph) error {
 			}
 			defer d.dropChunk(words.chunk)
 		}
-		r.notRun.err = nil
 		return q.submit("graph", r.uses, func(b *batch) error { return g.queueOn(b, q.op, words) })
 	})
 }

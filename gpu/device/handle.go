@@ -1,8 +1,10 @@
 package device
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync/atomic"
 
 	"github.com/puregpu/puregpu/driver"
@@ -59,13 +61,17 @@ func (h *handle) close() {
 	}
 	runtime.SetFinalizer(h, nil)
 	h.release()
-	if h.block != nil && h.block.kind == foreignBlock {
+	if h.block != nil && h.block.touchesForeignMemory() {
 		// The memory's owner may free it as soon as this returns.
 		d := h.device
 		d.mu.Lock()
 		defer d.unlock()
 		_ = d.Queue().waitUntilIdle(h.block) // fails only if the device closed, which also waits
 	}
+}
+
+func (b *block) touchesForeignMemory() bool {
+	return b.kind == foreignBlock || slices.ContainsFunc(b.retains, (*block).touchesForeignMemory)
 }
 
 // check returns why h cannot be used on d, or nil. The lock is held.
@@ -81,16 +87,33 @@ func (h *handle) check(d *Device) error {
 	return nil
 }
 
-// home returns a queue on the stream that last wrote h, where reading it waits for the least.
-func (h *handle) home() Queue {
-	d := h.device
-	if d == nil {
+// queue returns a queue on the default stream of h's device.
+func (h *handle) queue() Queue {
+	if h.device == nil {
 		return Broken(invalid("a tensor or buffer was not made by a session"))
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if h.block != nil && h.block.writer != nil && !h.block.writer.stream.closed {
-		return Queue{stream: h.block.writer.stream}
+	return h.device.Queue()
+}
+
+// home returns a queue on the stream that last wrote h, where reading it waits for the least.
+func (h *handle) home() Queue {
+	if h.block == nil {
+		return h.queue()
 	}
-	return d.Queue()
+	h.device.mu.Lock()
+	defer h.device.mu.Unlock()
+	if writer := h.block.writer; writer != nil && !writer.stream.closed {
+		return Queue{stream: writer.stream}
+	}
+	return h.queue()
+}
+
+// atHome calls read with h's home, and again if that stream's owner closes it meanwhile.
+func (h *handle) atHome(read func(q Queue) error) error {
+	for {
+		q := h.home()
+		if err := read(q); !errors.Is(err, errStreamClosed) || !errors.Is(q.Err(), errStreamClosed) {
+			return err
+		}
+	}
 }

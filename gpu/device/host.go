@@ -47,10 +47,10 @@ func (q Queue) RunHost(task HostTask, writes []Span, reads ...Span) error {
 		}
 		uses := make([]use, 0, maxBuffers)
 		for _, span := range writes {
-			uses = append(uses, use{span, true})
+			uses = append(uses, writing(span))
 		}
 		for _, span := range reads {
-			uses = append(uses, use{span, false})
+			uses = append(uses, reading(span))
 		}
 		if q.recording != nil {
 			return q.recording.add(q, uses, step{op: q.op, task: task, launches: 1})

@@ -16,12 +16,14 @@ func (q Queue) NewHostBuffer(size int) (*HostBuffer, error) {
 		if size < 0 {
 			return invalid("the size %d is negative", size)
 		} else if size > 0 {
-			b, err = d.adopt(pinnedBlock, size, func() (driver.Memory, error) {
-				memory, err := d.driver.AllocHost(size)
-				if err == nil {
-					clear(memory.Bytes())
-				}
-				return memory, err
+			b, err = q.insist(size, func() (*block, error) {
+				return d.adopt(pinnedBlock, size, func() (driver.Memory, error) {
+					memory, err := d.driver.AllocHost(size)
+					if err == nil {
+						clear(memory.Bytes())
+					}
+					return memory, err
+				})
 			})
 			if err != nil {
 				return err
@@ -52,13 +54,20 @@ func (h *HostBuffer) Span() Span {
 func (h *HostBuffer) Range(offset, size int) Span { return h.Span().Range(offset, size) }
 
 // Access waits for the copies queued on the buffer, and calls visit with its
-// memory. The slice is valid until visit returns, and closing the session waits for that.
+// memory. The slice is valid until visit returns, even if the buffer or the
+// session is closed meanwhile.
 func (h *HostBuffer) Access(visit func(memory []byte) error) error {
 	span := h.Span()
-	if span.err != nil || visit == nil {
+	if span.err != nil || h.handle.device == nil || visit == nil {
 		return Queue{}.For("Access").Fail(invalid("the host buffer or the function is nil"))
 	}
-	return h.handle.home().For("Access").onHost(use{span, true}, visit)
+	d := h.handle.device
+	defer d.finishClosing()
+	return h.handle.queue().For("Access").onHost(writing(span), func(memory []byte) error {
+		d.addVisitors(1)
+		defer d.addVisitors(-1)
+		return visit(memory)
+	})
 }
 
 // Keep marks the buffer to outlive the scope that it was made in, and returns it.

@@ -40,7 +40,7 @@ func (q Queue) Launch(k *Kernel, grid Grid, args []byte, buffers ...Span) error 
 		}
 		var uses [maxBuffers]use
 		for i, buffer := range buffers {
-			uses[i] = use{buffer, p.Writes[i]}
+			uses[i] = use{Span: buffer, writes: p.Writes[i]}
 		}
 		if q.recording != nil {
 			return q.recording.addLaunch(q, uses[:len(buffers)], loaded, grid, args)

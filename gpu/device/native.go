@@ -21,7 +21,7 @@ func (q Queue) CallNative(name string, call func(stream uintptr) error, writes [
 		}
 		var uses []use
 		for i, span := range append(writes[:len(writes):len(writes)], reads...) {
-			uses = append(uses, use{span, i < len(writes)})
+			uses = append(uses, use{Span: span, writes: i < len(writes)})
 		}
 		return q.submit(name, uses, func(*batch) error {
 			d.stats.Launches++

@@ -16,10 +16,11 @@ const (
 
 // pool keeps freed blocks for reuse, by size.
 type pool struct {
-	all    map[*block]struct{}
-	idle   map[int][]*block // oldest first
-	doomed []*block         // to be freed once no work touches them
-	clock  uint64
+	all     map[*block]struct{}
+	idle    map[int][]*block // oldest first
+	doomed  []*block         // to be freed once no work touches them
+	freeing int              // calls that are giving blocks back to the driver
+	clock   uint64
 
 	inUse, pooled uint64
 	// reserved counts all device memory that the driver has given, or is being asked for.
@@ -115,11 +116,13 @@ func (d *Device) freeDoomed() {
 		return
 	}
 	var err error
+	p.freeing++
 	d.letGo(func() {
 		for _, b := range due {
 			err = errors.Join(err, b.memory.Free())
 		}
 	})
+	p.freeing--
 	for _, b := range due {
 		if b.kind == pooledBlock {
 			p.reserved -= uint64(b.size)

@@ -142,10 +142,11 @@ func (q Queue) immediate(body func(d *Device) error) error {
 // has not been reported yet.
 func (q Queue) Sync() error {
 	return q.within("Sync").immediate(func(*Device) error {
-		if err := q.wait(q.stream.last()); err != nil {
+		last, position := q.stream.last(), q.stream.batches
+		if err := q.wait(last); err != nil {
 			return err
 		}
-		return q.stream.takeFailure()
+		return q.stream.takeFailure(position)
 	})
 }
 
@@ -169,14 +170,19 @@ func (q Queue) wait(b *batch) error {
 			b.stream.finish(b)
 		}()
 	}
-	stop := context.AfterFunc(q.ctx, func() {
+	return q.waitUntil(func() bool { return b.done })
+}
+
+// waitUntil lets go of the lock until another goroutine has made done true, or the context has ended.
+func (q Queue) waitUntil(done func() bool) error {
+	d, ctx := q.stream.device, q.Context()
+	defer context.AfterFunc(ctx, func() {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		d.changed.Broadcast()
-	})
-	defer stop()
-	for !b.done {
-		if err := q.ctx.Err(); err != nil {
+	})()
+	for !done() {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
 		d.changed.Wait()
@@ -186,7 +192,7 @@ func (q Queue) wait(b *batch) error {
 
 func (d *Device) closedMeanwhile() error {
 	if d.closed {
-		return errSessionClosed
+		return d.usable()
 	}
 	return nil
 }
@@ -195,7 +201,13 @@ func (d *Device) closedMeanwhile() error {
 type use struct {
 	Span
 	writes bool
+	// replaces says that the work makes all of the block anew, whatever it held.
+	replaces bool
 }
+
+func reading(s Span) use { return use{Span: s} }
+
+func writing(s Span) use { return use{Span: s, writes: true} }
 
 // submit queues one piece of work, which a trace calls name, after all that it depends on. The lock is held.
 func (q Queue) submit(name string, uses []use, work func(b *batch) error) error {
@@ -218,7 +230,7 @@ func (q Queue) submit(name string, uses []use, work func(b *batch) error) error 
 	err := s.device.observe(s.device.trace.around(b, q.op, name, work))
 	// Even failed work may have been queued in part.
 	b.note(q.op)
-	q.track(uses, b, b.checks[checksBefore:])
+	q.track(uses, b, b.checks[checksBefore:], err)
 	if b.size >= maxBatchSize {
 		s.seal()
 	}
@@ -231,8 +243,10 @@ func (q Queue) admit(u use) error {
 		return err
 	}
 	b := u.handle.block
-	if err := b.failure(); err != nil {
-		return err
+	if !u.replaces {
+		if err := b.failure(); err != nil {
+			return err
+		}
 	}
 	if err := q.stream.await(b.writer); err != nil || !u.writes {
 		return err

@@ -1,6 +1,8 @@
 package device
 
 import (
+	"slices"
+
 	"github.com/puregpu/puregpu/internal/parallel"
 )
 
@@ -25,7 +27,7 @@ func (q Queue) Read(dst []byte, src Span) error {
 func (q Queue) ReadFunc(src Span, consume func(piece []byte, offset int) error) error {
 	q = q.within("Read")
 	if src.HostBytes() != nil {
-		return q.onHost(use{src, false}, func(memory []byte) error { return consume(memory, 0) })
+		return q.onHost(reading(src), func(memory []byte) error { return consume(memory, 0) })
 	}
 	return q.immediate(func(d *Device) error {
 		if err := src.check(d); err != nil || src.size == 0 {
@@ -33,7 +35,7 @@ func (q Queue) ReadFunc(src Span, consume func(piece []byte, offset int) error) 
 		}
 		src.handle.block.refs++ // so that its record of failures outlives a concurrent Close
 		defer d.dropBlock(src.handle.block)
-		r := reading{Queue: q, src: src}
+		r := reader{Queue: q, src: src}
 		defer r.abandon()
 		for consumed := 0; consumed < src.size; consumed += chunkSize {
 			if err := r.requestAhead(); err != nil {
@@ -47,8 +49,8 @@ func (q Queue) ReadFunc(src Span, consume func(piece []byte, offset int) error) 
 	})
 }
 
-// reading is a download in progress.
-type reading struct {
+// reader is a download in progress.
+type reader struct {
 	Queue
 	src       Span
 	requested int
@@ -60,7 +62,7 @@ type download struct {
 	batch *batch
 }
 
-func (r *reading) requestAhead() error {
+func (r *reader) requestAhead() error {
 	for len(r.inFlight) <= readAhead && r.requested < r.src.size {
 		part := r.src.Range(r.requested, min(chunkSize, r.src.size-r.requested))
 		piece, err := r.stage(part.size)
@@ -69,7 +71,7 @@ func (r *reading) requestAhead() error {
 		}
 		r.inFlight = append(r.inFlight, download{staged: piece})
 		next := &r.inFlight[len(r.inFlight)-1]
-		err = r.submit("download", []use{{part, false}}, func(b *batch) error {
+		err = r.submit("download", []use{reading(part)}, func(b *batch) error {
 			b.hold(piece.chunk)
 			next.batch = b
 			r.stream.device.stats.BytesDownloaded += uint64(part.size)
@@ -84,7 +86,7 @@ func (r *reading) requestAhead() error {
 	return nil
 }
 
-func (r *reading) receive(consume func(piece []byte) error) error {
+func (r *reader) receive(consume func(piece []byte) error) error {
 	d, next, source := r.stream.device, r.inFlight[0], r.src.handle.block
 	if err := r.Context().Err(); err != nil {
 		return err
@@ -104,7 +106,7 @@ func (r *reading) receive(consume func(piece []byte) error) error {
 	return d.unlocked(func() error { return consume(next.bytes()) })
 }
 
-func (r *reading) abandon() {
+func (r *reader) abandon() {
 	for _, unread := range r.inFlight {
 		r.stream.device.dropChunk(unread.chunk)
 	}
@@ -116,7 +118,7 @@ func (q Queue) settle(b *block) error {
 		return err
 	}
 	// The origins have finished too, but their streams may not have been asked yet.
-	for _, origin := range append([]*outcome(nil), b.origins...) {
+	for _, origin := range slices.Clone(b.origins) {
 		if err := q.wait(origin.batch); err != nil {
 			return err
 		}
@@ -150,13 +152,22 @@ func (q Queue) ReadAsync(dst []byte, src Span) (*Transfer, error) {
 	go func() {
 		defer close(t.done)
 		defer snapshot.handle.close()
-		t.err = q.Read(dst, snapshot.Span())
+		t.err = snapshot.handle.atHome(func(home Queue) error {
+			return home.For(q.op).WithContext(q.ctx).Read(dst, snapshot.Span())
+		})
 	}()
 	return t, nil
 }
 
 // Done is closed when the transfer no longer touches its destination.
-func (t *Transfer) Done() <-chan struct{} { return t.done }
+func (t *Transfer) Done() <-chan struct{} {
+	if t == nil || t.done == nil {
+		unstarted := make(chan struct{})
+		close(unstarted)
+		return unstarted
+	}
+	return t.done
+}
 
 // Wait returns the transfer's result. To stop early, end the context of the queue that started it.
 func (t *Transfer) Wait() error {

@@ -19,10 +19,8 @@ type recording struct {
 	uses  []use
 	index map[*block]int
 	// born lists the blocks that were allocated for it.
-	born []*block
-	// notRun is what their contents come from, until the first replay.
-	notRun *outcome
-	ended  bool
+	born  []*block
+	ended bool
 
 	// faultWords has a word for each of fallible. It is allocated when the recording ends.
 	faultWords *block
@@ -52,10 +50,17 @@ func (r *recording) allocate(q Queue, size int) (*block, error) {
 	}
 	b, err := q.allocate(size)
 	if err == nil && !r.ended {
-		b.origins, r.born = append(b.origins, r.notRun), append(r.born, b)
-		r.retain(q.stream.device, b, false)
+		b.origins = append(b.origins, origin{&outcome{done: true, err: errNotReplayed}, true})
+		r.born = append(r.born, b)
+		r.adopt(q.stream.device, b)
 	}
 	return b, err
+}
+
+// adopt retains a block whose contents each replay makes anew.
+func (r *recording) adopt(d *Device, b *block) {
+	r.retain(d, b, true)
+	r.uses[r.index[b]].replaces = true
 }
 
 func (r *recording) retain(d *Device, b *block, writes bool) {

@@ -7,16 +7,18 @@ import (
 	"github.com/puregpu/puregpu/driver"
 )
 
-// These bound the work queued on a stream: past them, queueing waits.
+// These bound the work queued on a stream: past them, queueing waits. They stay
+// well below the depth at which a driver would block, with the device's lock held.
 const (
 	maxBatchSize      = 64
-	maxPendingBatches = 16
+	maxPendingBatches = 8
 )
 
 // maxUnreported bounds the failures that a stream keeps for its next waits.
 const maxUnreported = 64
 
-// Stream is an ordered sequence of work. Streams run side by side.
+// Stream is an ordered sequence of work. Streams run side by side. One that
+// is never closed lasts as long as its session.
 type Stream struct {
 	device *Device
 	driver driver.Stream
@@ -112,7 +114,7 @@ func (s *Stream) Close() error {
 	if err := s.release(); err != nil && d.lost == nil {
 		return s.queue("Close").Fail(err)
 	}
-	return s.queue("Close").Fail(s.takeFailure())
+	return s.queue("Close").Fail(s.takeFailure(s.batches))
 }
 
 func (s *Stream) release() error {
@@ -120,11 +122,13 @@ func (s *Stream) release() error {
 	return s.driver.Close()
 }
 
+var errStreamClosed = fmt.Errorf("the stream is %w", driver.ErrSessionClosed)
+
 func (s *Stream) usable() error {
 	if err := s.device.usable(); err != nil || !s.closed {
 		return err
 	}
-	return fmt.Errorf("the stream is %w", driver.ErrSessionClosed)
+	return errStreamClosed
 }
 
 // last returns the newest batch that has not retired, or nil.
@@ -169,14 +173,18 @@ func (s *Stream) addFailure(o *outcome) {
 	}
 }
 
-// takeFailure returns the first unreported failure. It stands for the later ones too.
-func (s *Stream) takeFailure() (first error) {
-	for _, o := range s.failures {
+// takeFailure returns the first unreported failure in the batches up to a
+// position. It stands for the others among them too.
+func (s *Stream) takeFailure(position uint64) (first error) {
+	s.failures = slices.DeleteFunc(s.failures, func(o *outcome) bool {
+		if o.batch.position > position {
+			return false
+		}
 		if !o.reported && first == nil {
 			first = o.err
 		}
 		o.reported = true
-	}
-	s.failures = nil
+		return true
+	})
 	return first
 }

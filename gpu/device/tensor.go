@@ -25,7 +25,7 @@ type Layout = layout.Layout
 // contents, for work that writes all of it.
 func (q Queue) Uninitialized(t dtype.Type, l *Layout) (*Tensor, error) {
 	q = q.within("Uninitialized")
-	if err := q.checkType(t); err != nil {
+	if err := cmp.Or(q.checkType(t), l.Check()); err != nil {
 		return nil, q.Fail(err)
 	}
 	result := &Tensor{dtype: t, layout: l.Packed()}
@@ -47,8 +47,12 @@ func (q Queue) checkType(t dtype.Type) error {
 
 // View returns a tensor over existing memory, whose positions count from the start of storage.
 func (q Queue) View(storage Span, t dtype.Type, l *Layout) (*Tensor, error) {
+	q = q.within("View")
+	if err := l.Check(); err != nil {
+		return nil, q.Fail(err)
+	}
 	view := &Tensor{dtype: t, layout: *l}
-	err := q.within("View").locked(func(d *Device) error {
+	err := q.locked(func(d *Device) error {
 		if err := cmp.Or(storage.check(d), q.checkType(t)); err != nil {
 			return err
 		}
@@ -141,6 +145,18 @@ func (t *Tensor) Queue() Queue {
 		return Broken(invalid("the tensor is nil"))
 	}
 	return t.handle.home()
+}
+
+// OnOwnQueue calls read with the tensor's Queue. That stream may be another
+// caller's, so read is called again, with another, if it is closed meanwhile.
+func (t *Tensor) OnOwnQueue(read func(q Queue) error) error {
+	switch {
+	case read == nil:
+		return t.Queue().For("OnOwnQueue").Fail(invalid("the function is nil"))
+	case t == nil:
+		return read(t.Queue())
+	}
+	return t.handle.atHome(read)
 }
 
 // Storage returns all the memory that the tensor shares with its views.

@@ -2,7 +2,6 @@ package device
 
 import (
 	"errors"
-	"maps"
 	"slices"
 	"time"
 
@@ -158,9 +157,7 @@ func (t *Trace) Stop() error {
 	if d.trace != t {
 		return nil
 	}
-	for _, s := range slices.Collect(maps.Keys(d.streams)) {
-		s.drain()
-	}
+	d.drainStreams()
 	if d.trace != t || d.closed {
 		return nil
 	}

@@ -58,8 +58,15 @@ func FromSlice[T Element](o Ops, data []T, shape ...int) (*Tensor, error) {
 }
 
 // ToSlice waits for a tensor and returns its elements in row-major order.
-func ToSlice[T Element](t *Tensor) ([]T, error) {
-	q := t.Queue().For("ToSlice")
+func ToSlice[T Element](t *Tensor) (elements []T, err error) {
+	err = t.OnOwnQueue(func(q device.Queue) (err error) {
+		elements, err = toSlice[T](q.For("ToSlice"), t)
+		return err
+	})
+	return elements, err
+}
+
+func toSlice[T Element](q device.Queue, t *Tensor) ([]T, error) {
 	if err := checkElement[T](q, t); err != nil {
 		return nil, err
 	}
@@ -135,8 +142,15 @@ func packedSpan(q device.Queue, temps *plan.Temps, t *Tensor) (device.Span, erro
 
 // Move returns a copy of a tensor of any session on this one's device. Between
 // sessions it passes through the host, in pieces, and waits for the tensor.
-func (o Ops) Move(t *Tensor) (*Tensor, error) {
-	q, source := o.queue.For("Move"), t.Queue().For("Move").WithContext(o.queue.Context())
+func (o Ops) Move(t *Tensor) (moved *Tensor, err error) {
+	err = t.OnOwnQueue(func(source device.Queue) (err error) {
+		moved, err = move(o.queue.For("Move"), source.For("Move").WithContext(o.queue.Context()), t)
+		return err
+	})
+	return moved, err
+}
+
+func move(q, source device.Queue, t *Tensor) (*Tensor, error) {
 	if source.Device() == q.Device() {
 		return cast(q, t, t.DType())
 	}

@@ -44,13 +44,34 @@ func Dense(shape ...int) (Layout, error) {
 			return Layout{}, invalid("shape %v has a negative size", shown(shape))
 		}
 		l.Dims[axis], l.Strides[axis] = dim, stride
-		high, low := bits.Mul64(uint64(stride), uint64(max(dim, 1)))
-		if high != 0 || low > maxCount {
+		if !productFits(stride, dim) {
 			return Layout{}, invalid("shape %v has too many elements", shown(shape))
 		}
-		stride = int(low)
+		stride *= max(dim, 1)
 	}
 	return l, nil
+}
+
+// Check returns why l, which a caller may have filled in, is not safe to compute with.
+func (l *Layout) Check() error {
+	if l == nil || l.Rank < 0 || l.Rank > MaxRank {
+		return invalid("the layout is nil, or does not have 0 to %d axes", MaxRank)
+	}
+	count, fits := 1, productFits(l.Offset, 1)
+	for axis, dim := range l.Shape() {
+		fits = fits && dim >= 0 && productFits(count, dim) && productFits(l.Strides[axis], max(dim-1, 0))
+		count *= max(dim, 1)
+	}
+	if !fits {
+		return invalid("shape %v with strides %v at offset %d is out of range", *l, shown(l.Strides[:l.Rank]), l.Offset)
+	}
+	return nil
+}
+
+// productFits reports whether |x|·count is at most maxCount.
+func productFits(x, count int) bool {
+	high, low := bits.Mul64(uint64(max(x, -x)), uint64(count))
+	return high == 0 && low <= maxCount
 }
 
 // Shape returns the sizes of the axes. The slice aliases l.

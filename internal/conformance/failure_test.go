@@ -1,0 +1,238 @@
+package conformance
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/puregpu/puregpu/gpu"
+	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/standin/cudasim"
+)
+
+// faultyRow queues a lookup past the end of a table, whose result has the shape [1].
+func (r *rig) faultyRow(s *gpu.Session) *gpu.Tensor {
+	table, index := r.must(gpu.FromSlice(s, []float32{1, 2})), r.must(gpu.FromSlice(s, []int64{2}))
+	return r.must(s.Tensor().IndexSelect(table, 0, index))
+}
+
+func TestAnUpdateDoesNotMendAFailedResult(t *testing.T) {
+	onEveryBackend(t, func(r *rig) {
+		one, total := r.upload(constant(1, 1)), r.upload(constant(1, 1))
+		failed := r.faultyRow(r.s)
+		r.ok(errors.Join(r.ops.AddInto(failed, failed, one), r.ops.AddInto(total, total, failed)))
+		r.fails(r.s.Sync(), "IndexSelect", gpu.ErrKernelFailed)
+		r.fails(errOf(gpu.ToSlice[float32](failed)), "IndexSelect", gpu.ErrKernelFailed)
+		r.ok(r.ops.CopyInto(total, one))
+		r.expect("a tensor that was valid before the failure", total, constant(1, 1), exact)
+	})
+}
+
+func TestAFailedReplayLeavesNoResult(t *testing.T) {
+	onEveryBackend(t, func(r *rig) {
+		table, index := r.must(gpu.FromSlice(r.s, []float32{5, 6})), r.must(gpu.FromSlice(r.s, []int64{2}))
+		var row *gpu.Tensor
+		graph, err := r.s.RecordGraph(func(s *gpu.Session) (err error) {
+			row, err = s.Tensor().IndexSelect(table, 0, index)
+			return err
+		})
+		r.ok(errors.Join(err, r.s.Replay(graph)))
+		r.fails(r.s.Sync(), "IndexSelect", gpu.ErrKernelFailed)
+		r.fails(errOf(gpu.ToSlice[float32](row)), "IndexSelect", gpu.ErrKernelFailed)
+		r.ok(errors.Join(r.s.Write(index.Span(), device.Bytes([]int64{1})), r.s.Replay(graph)))
+		r.expect("the next replay's result", row, constant(6, 1), exact)
+	})
+}
+
+func TestARefusedReplayLeavesNoResult(t *testing.T) {
+	onEveryBackend(t, func(r *rig) {
+		input := r.faultyRow(r.s)
+		var doubled *gpu.Tensor
+		graph, err := r.s.RecordGraph(func(s *gpu.Session) (err error) {
+			doubled, err = s.Tensor().Add(input, input)
+			return err
+		})
+		r.ok(err)
+		r.fails(r.s.Sync(), "IndexSelect", gpu.ErrKernelFailed)
+		r.fails(r.s.Replay(graph), "IndexSelect", gpu.ErrKernelFailed)
+		r.fails(errOf(gpu.ToSlice[float32](doubled)), "ToSlice", gpu.ErrInvalidArgument, "not been replayed")
+	})
+}
+
+func TestAnEventReportsNoLaterFailure(t *testing.T) {
+	onEveryBackend(t, func(r *rig) {
+		before, err := r.s.Record()
+		r.ok(err)
+		r.faultyRow(r.s)
+		after, err := r.s.Record()
+		r.ok(errors.Join(err, errOf(after.Since(before)), before.Sync()))
+		r.fails(after.Sync(), "IndexSelect", gpu.ErrKernelFailed)
+	})
+}
+
+func TestReadsSurviveTheClosingOfTheWritersStream(t *testing.T) {
+	onEveryBackend(t, func(r *rig) {
+		data := r.randomBytes(100)
+		source := r.buffer(data)
+		for range 20 {
+			stream, err := r.s.NewStream()
+			r.ok(err)
+			got := make([]byte, len(data))
+			transfer, err := r.s.WithStream(stream).ReadAsync(got, source.Span())
+			if r.ok(errors.Join(err, stream.Close(), transfer.Wait())); !bytes.Equal(got, data) {
+				r.Fatal("the transfer's bytes are wrong")
+			}
+		}
+		stream, err := r.s.NewStream()
+		r.ok(err)
+		x, got := r.must(r.s.WithStream(stream).Tensor().Zeros(gpu.Uint8, 1)), []byte{1}
+		r.ok(x.OnOwnQueue(func(q device.Queue) error { return errors.Join(stream.Close(), q.Read(got, x.Span())) }))
+		if got[0] != 0 {
+			r.Errorf("read %d, want 0", got[0])
+		}
+	})
+}
+
+func TestTheSessionMayCloseInsideACallback(t *testing.T) {
+	onEveryBackend(t, func(r *rig) {
+		s := r.fresh()
+		pinned, err := s.NewHostBuffer(1 << 20)
+		r.ok(err)
+		r.ok(pinned.Access(func(memory []byte) error {
+			err := errors.Join(pinned.Close(), s.Close(), s.Close())
+			clear(memory) // it is still mapped
+			return err
+		}))
+		if !s.Queue().Device().IsClosed() {
+			r.Error("Access did not finish the closing")
+		}
+
+		s = r.fresh()
+		r.fails(errOf(s.RecordGraph(func(s *gpu.Session) error {
+			return s.Scope(func(s *gpu.Session) error { return errors.Join(errOf(s.NewBuffer(4)), s.Close()) })
+		})), "RecordGraph", gpu.ErrSessionClosed)
+	})
+}
+
+func TestMemoryThatFitsIsGrantedAmidOthersFreeing(t *testing.T) {
+	onEveryBackend(t, func(r *rig) {
+		const users, share = 4, 512 << 10
+		s := r.fresh(gpu.WithMemoryLimit(users * share))
+		var all sync.WaitGroup
+		for user := range users {
+			view := r.onNewStream(s)
+			all.Go(func() {
+				for round := range r.rounds(400) {
+					b, err := view.NewBuffer(share - (user+round)%5*(32<<10))
+					if err = errors.Join(err, b.Close()); err != nil {
+						r.Error(err)
+						return
+					}
+				}
+			})
+		}
+		all.Wait()
+	})
+}
+
+func TestAnEarlierBackendPoolsNothing(t *testing.T) {
+	onEveryBackend(t, func(r *rig) {
+		if r.s.Backend() == gpu.CPU {
+			r.Skip("it moves from a GPU backend to the CPU")
+		}
+		s := r.fresh()
+		ops, old := s.Tensor(), s.Queue().Device()
+		kept := r.must(ops.Zeros(gpu.Uint8, 1))
+		r.ok(errors.Join(r.must(ops.Zeros(gpu.Uint8, 1<<20)).Close(), s.SetBackend(gpu.CPU)))
+		if pooled := old.Stats().BytesPooled; pooled != 0 {
+			r.Errorf("%d bytes are still pooled", pooled)
+		}
+		r.ok(kept.Close())
+		r.fails(errOf(ops.Zeros(gpu.Uint8, 1)), "Zeros", gpu.ErrSessionClosed, "another backend")
+	})
+}
+
+// onOwnStandIn runs test on a stand-in of its own, which it may pause and break.
+func onOwnStandIn(t *testing.T, test func(r *rig, sim *cudasim.Sim)) {
+	sim := cudasim.New(t)
+	s, err := gpu.NewSession(gpu.WithDriver(sim.Driver()))
+	r := &rig{T: t, s: s, ops: s.Tensor()}
+	r.ok(err)
+	defer func() {
+		sim.Resume()
+		if r.ok(s.Close()); sim.Live() != (cudasim.Live{}) {
+			t.Errorf("left after Close: %+v", sim.Live())
+		}
+	}()
+	test(r, sim)
+}
+
+func TestAStalledDeviceHoldsNoCallPastItsDeadline(t *testing.T) {
+	onOwnStandIn(t, func(r *rig, sim *cudasim.Sim) {
+		b := r.buffer([]byte{1, 2, 3})
+		sim.Pause()
+		for op, call := range map[string]func(s *gpu.Session) error{
+			"SyncContext": func(s *gpu.Session) error { return s.SyncContext(context.Background()) },
+			"Read":        func(s *gpu.Session) error { return s.Read(make([]byte, 3), b.Span()) },
+			"Zero": func(s *gpu.Session) (err error) {
+				for err == nil { // until the stream is full
+					err = s.Zero(b.Range(0, 1))
+				}
+				return err
+			},
+		} {
+			ctx, cancel := context.WithTimeout(r.Context(), 20*time.Millisecond)
+			r.fails(call(r.s.WithContext(ctx)), op, context.DeadlineExceeded)
+			cancel()
+		}
+		sim.Resume()
+		r.expectBytes("the buffer", b.Range(1, 2), []byte{2, 3})
+	})
+}
+
+func TestPinnedMemoryIsRetriedAfterFreeing(t *testing.T) {
+	onOwnStandIn(t, func(r *rig, sim *cudasim.Sim) {
+		sim.FailCall("cuMemHostAlloc", 1, cudasim.OutOfMemory)
+		r.ok(errOf(r.s.NewHostBuffer(64)))
+	})
+}
+
+func TestClosingAGraphWaitsForItsWorkOnWrappedMemory(t *testing.T) {
+	onOwnStandIn(t, func(r *rig, sim *cudasim.Sim) {
+		owner := r.buffer(make([]byte, 64))
+		address, err := owner.Address()
+		r.ok(errors.Join(err, r.s.Sync()))
+		wrapped, err := r.s.WrapMemory(address, 64)
+		r.ok(err)
+		graph, err := r.s.RecordGraph(func(s *gpu.Session) error { return s.Zero(wrapped.Span()) })
+		r.ok(errors.Join(err, wrapped.Close(), r.s.Replay(graph), graph.Close()))
+		// The stand-in objects if queued work still uses what this frees.
+		r.ok(errors.Join(owner.Close(), r.s.Trim()))
+	})
+}
+
+func TestAFailedDriverCallNeverGivesAWrongResult(t *testing.T) {
+	calls := []string{"cuMemAlloc", "cuMemHostAlloc", "cuMemcpyHtoDAsync", "cuMemcpyDtoHAsync", "cuMemsetD8Async", "cuLaunchKernel",
+		"cuEventCreate", "cuEventRecord", "cuEventQuery", "cuStreamCreate", "cuStreamWaitEvent", "cuGraphLaunch", "cuStreamEndCapture"}
+	onOwnStandIn(t, func(r *rig, sim *cudasim.Sim) {
+		failures := 0
+		for _, call := range calls {
+			for nth := 1; nth <= 3; nth++ {
+				sim.FailCall(call, nth, cudasim.OutOfMemory)
+				for seed := range uint64(4) {
+					if err := serveRequest(r.s, nil, seed); errors.Is(err, gpu.ErrOutOfMemory) {
+						failures++
+					} else if err != nil {
+						t.Fatalf("with call %d of %s failing: %v", nth, call, err)
+					}
+				}
+			}
+		}
+		if inUse := r.s.Stats().BytesInUse; failures < len(calls) || inUse != 0 {
+			t.Errorf("%d requests failed, and %d bytes are in use", failures, inUse)
+		}
+	})
+}
