@@ -2,10 +2,13 @@ package crypto
 
 import (
 	"context"
+	"errors"
+	"math"
 	"math/bits"
 	"sync"
 	"time"
 
+	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/device"
 )
 
@@ -59,7 +62,7 @@ func (c *contest) record(side int, perItem float64) {
 }
 
 // route runs a call on host slices on the session's device or, where the session
-// allows it and that has proved faster, on the CPU.
+// allows it and that has proved faster or the device is full, on the CPU.
 func route(q device.Queue, w workload, host func(context.Context) error, gpu func(device.Queue) error) error {
 	switch {
 	case !q.MayUseHost():
@@ -77,6 +80,10 @@ func route(q device.Queue, w workload, host func(context.Context) error, gpu fun
 		err = q.CallHost(host)
 	} else {
 		err = q.Fail(gpu(q))
+	}
+	if side == onDevice && errors.Is(err, driver.ErrOutOfMemory) {
+		c.record(side, math.Inf(1))
+		return q.CallHost(host)
 	}
 	if err == nil {
 		c.record(side, time.Since(start).Seconds()/float64(w.items))
