@@ -30,6 +30,11 @@ type indexOp struct {
 
 func (x Indexing) op() indexOp {
 	along := index.Axis{Size: x.Indexed.Dims[x.Axis], Stride: x.Indexed.Strides[x.Axis]}
+	if along.Size == 0 { // any one index shows the fault, and the other axes of an empty tensor may be vast
+		for axis, dim := range x.Plain.Shape() {
+			x.Plain.Dims[axis], x.Indices.Dims[axis] = min(dim, 1), min(dim, 1)
+		}
+	}
 	x.Indexed.Dims, x.Indexed.Strides[x.Axis] = x.Plain.Dims, 0
 	return indexOp{x, along}
 }
