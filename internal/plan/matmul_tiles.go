@@ -9,6 +9,7 @@ import (
 	"github.com/puregpu/puregpu/kernels/dtype"
 	"github.com/puregpu/puregpu/kernels/matmul"
 	"github.com/puregpu/puregpu/kernels/matmul/gen"
+	"github.com/puregpu/puregpu/kernels/tile"
 )
 
 // tiling is a kernel whose groups each compute a tile of the result.
@@ -22,10 +23,10 @@ type tiling struct {
 
 // These are plain literals, which lets the linker drop them from a program that multiplies nothing.
 var (
-	smallTiles   = &tiling{&gen.SmallFloat32Kernel, gen.SmallFloat32, matmul.SmallTile, matmul.SmallTile, 0}
-	largeTiles   = &tiling{&gen.LargeFloat32Kernel, gen.LargeFloat32, matmul.LargeTile, matmul.LargeTile, 0}
-	float64Tiles = &tiling{&gen.SmallFloat64Kernel, launchFloat64Tiles, matmul.SmallTile, matmul.SmallTile, 0}
-	integerTiles = &tiling{&gen.SmallIntegerKernel, launchIntegerTiles, matmul.SmallTile, matmul.SmallTile, 0}
+	smallTiles   = &tiling{&gen.SmallFloat32Kernel, gen.SmallFloat32, tile.Small, tile.Small, 0}
+	largeTiles   = &tiling{&gen.LargeFloat32Kernel, gen.LargeFloat32, tile.Large, tile.Large, 0}
+	float64Tiles = &tiling{&gen.SmallFloat64Kernel, launchFloat64Tiles, tile.Small, tile.Small, 0}
+	integerTiles = &tiling{&gen.SmallIntegerKernel, launchIntegerTiles, tile.Small, tile.Small, 0}
 
 	registerTiles = &tiling{&gen.RegistersFloat32Kernel, gen.RegistersFloat32, 128, 128, dtype.Float32}
 	// Tensor-core tilings go from the smallest to the largest.

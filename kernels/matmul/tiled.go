@@ -4,49 +4,37 @@ import (
 	"github.com/puregpu/puregpu/kernels/arith"
 	"github.com/puregpu/puregpu/kernels/simt"
 	"github.com/puregpu/puregpu/kernels/strided"
+	"github.com/puregpu/puregpu/kernels/tile"
 )
 
-// The sides of the square of the result that a group computes. A grid is columns by rows of tiles, by the batch.
-const (
-	SmallTile = 64
-	LargeTile = 128
-)
-
-// depth is how much of the inner dimension one round stages in shared memory.
-const depth = 8
-
-// The staging areas hold two rounds of both factors, so that one barrier a round is enough.
-type (
-	smallStaging[V arith.Value] [2 * 2 * depth * SmallTile / 4][4]V
-	largeStaging                [2 * 2 * depth * LargeTile / 4][4]float32
-)
+// A grid of the kernels here is columns by rows of tiles, by the batch.
 
 // LargeFloat32 serves float32, float16 and bfloat16, with 8×8 results a thread.
 //
 //simt:kernel group=256 resident=2
 func LargeFloat32(t *simt.Thread, dst, a, b, bias, residual []byte, plan Plan) {
-	multiplyFloat32s(t, dst, a, b, bias, residual, &plan, simt.Shared[largeStaging](t)[:], LargeTile)
+	multiplyFloat32s(t, dst, a, b, bias, residual, &plan, simt.Shared[tile.LargeStaging](t)[:], tile.Large)
 }
 
 // SmallFloat32 serves the same types, with 4×4 results a thread.
 //
 //simt:kernel group=256
 func SmallFloat32(t *simt.Thread, dst, a, b, bias, residual []byte, plan Plan) {
-	multiplyFloat32s(t, dst, a, b, bias, residual, &plan, simt.Shared[smallStaging[float32]](t)[:], SmallTile)
+	multiplyFloat32s(t, dst, a, b, bias, residual, &plan, simt.Shared[tile.SmallStaging[float32]](t)[:], tile.Small)
 }
 
 // SmallFloat64 serves float64, with no epilogue.
 //
 //simt:kernel group=256
 func SmallFloat64(t *simt.Thread, dst, a, b []byte, plan Plan) {
-	multiplyPlainly(t, strided.Float64s{}, dst, a, b, &plan, simt.Shared[smallStaging[float64]](t)[:])
+	multiplyPlainly(t, strided.Float64s{}, dst, a, b, &plan, simt.Shared[tile.SmallStaging[float64]](t)[:])
 }
 
 // SmallInteger serves the integer types, whose wrapping products do not depend on sign, with no epilogue.
 //
 //simt:kernel group=256
 func SmallInteger(t *simt.Thread, dst, a, b []byte, plan Plan) {
-	multiplyPlainly(t, strided.Integers[int64]{}, dst, a, b, &plan, simt.Shared[smallStaging[int64]](t)[:])
+	multiplyPlainly(t, strided.Integers[int64]{}, dst, a, b, &plan, simt.Shared[tile.SmallStaging[int64]](t)[:])
 }
 
 // feed is the quad of a factor that one thread stages each round. It runs along
@@ -58,13 +46,13 @@ type feed struct {
 	alongInner, active bool
 }
 
-func newFeed(o *Operand, origin, firstOuter int, thread, tile int32) feed {
-	f := feed{alongInner: o.InnerStride == 1, active: thread < depth*tile/4}
+func newFeed(o *Operand, origin, firstOuter int, thread, side int32) feed {
+	f := feed{alongInner: o.InnerStride == 1, active: thread < tile.Depth*side/4}
 	width := int32(4)
 	if f.alongInner {
 		f.outer, f.inner, width = thread>>1, thread&1*4, 1
 	} else {
-		f.outer, f.inner = thread%(tile/4)*4, thread/(tile/4)
+		f.outer, f.inner = thread%(side/4)*4, thread/(side/4)
 	}
 	if outer := firstOuter + int(f.outer); f.active {
 		f.outerCount = int32(max(min(o.Outer-outer, int(width)), 0))
@@ -75,125 +63,71 @@ func newFeed(o *Operand, origin, firstOuter int, thread, tile int32) feed {
 
 // next returns the run for a round that starts with left of the inner dimension to go.
 func (f *feed) next(o *Operand, left int) strided.Run {
-	innerCount := int32(max(min(left, depth)-int(f.inner), 0))
+	innerCount := int32(max(min(left, tile.Depth)-int(f.inner), 0))
 	run := strided.Run{Position: f.position, Stride: o.OuterStride, Count: f.outerCount * min(innerCount, 1)}
 	if f.alongInner {
 		run.Stride, run.Count = 1, f.outerCount*min(innerCount, 4)
 	}
-	f.position += depth * o.InnerStride
+	f.position += tile.Depth * o.InnerStride
 	return run
 }
 
-// slot returns where a quad of one inner index lies. The swizzle moves the second
-// half of a round to other banks, for the threads that write down a column.
-func slot(inner, quad, tile int32) int32 { return inner*(tile/4) + (quad ^ inner&4) }
-
-func stage[V arith.Value](f *feed, staging [][4]V, base, tile int32, values [4]V) {
+func stage[V arith.Value](f *feed, staging [][4]V, base, side int32, values [4]V) {
 	switch {
 	case !f.active:
 	case f.alongInner:
-		first := base + slot(f.inner, f.outer>>2, tile)
+		first := base + tile.Slot(f.inner, f.outer>>2, side)
 		//simt:unroll
 		for i := range int32(4) {
-			staging[first+i*(tile/4)][f.outer&3] = values[i]
+			staging[first+i*(side/4)][f.outer&3] = values[i]
 		}
 	default:
-		staging[base+slot(f.inner, f.outer>>2, tile)] = values
+		staging[base+tile.Slot(f.inner, f.outer>>2, side)] = values
 	}
 }
 
-// sums is a thread's results: up to 2×2 blocks of 4×4, which lie 64 apart. Each quad is a row of a block.
-type sums[V arith.Value] [16][4]V
-
-// quadsOf returns which quad of a block's rows and columns a thread computes.
-// 32 neighbouring threads cover 4×8 of them, so that they read few distinct ones.
-func quadsOf(thread int32) (row, column int32) {
-	return thread>>6<<2 | thread>>3&3, thread>>2&8 | thread&7
-}
-
-func multiplyFloat32s(t *simt.Thread, dst, a, b, bias, residual []byte, plan *Plan, staging [][4]float32, tile int32) {
-	total := multiply(t, strided.Float32s{}, a, b, plan, staging, tile)
+func multiplyFloat32s(t *simt.Thread, dst, a, b, bias, residual []byte, plan *Plan, staging [][4]float32, side int32) {
+	total := multiply(t, strided.Float32s{}, a, b, plan, staging, side)
 	origin, _ := plan.locate(t.GroupZ()) // again, which spares the main loop registers
-	for i := range tile * tile / (4 * GroupSize) {
-		plan.finishFloat32s(dst, bias, residual, placeOf(t, origin, i, tile), total.takeFirst(tile))
+	for i := range side * side / (4 * GroupSize) {
+		plan.finishFloat32s(dst, bias, residual, placeOf(t, origin, i, side), total.TakeFirst(side))
 	}
 }
 
 func multiplyPlainly[V arith.Value, Raw any, C strided.Codec[V, Raw]](t *simt.Thread, codec C, dst, a, b []byte, plan *Plan, staging [][4]V) {
-	total := multiply(t, codec, a, b, plan, staging, SmallTile)
+	total := multiply(t, codec, a, b, plan, staging, tile.Small)
 	origin, _ := plan.locate(t.GroupZ())
 	for i := range int32(4) {
-		at := placeOf(t, origin, i, SmallTile)
-		codec.Store(dst, plan.Result.Format, plan.run(plan.Result.Dst, origin[0], at), total.takeFirst(SmallTile))
+		at := placeOf(t, origin, i, tile.Small)
+		codec.Store(dst, plan.Result.Format, plan.run(plan.Result.Dst, origin[0], at), total.TakeFirst(tile.Small))
 	}
 }
 
 // placeOf returns where one of a thread's quads of sums belongs.
-func placeOf(t *simt.Thread, origin [4]int, quad, tile int32) place {
-	row, column := quadsOf(int32(t.LocalX()))
-	return place{
-		origin: origin,
-		row:    t.GroupY()*int(tile) + int(quad>>3*SmallTile+row*4+quad&3),
-		column: t.GroupX()*int(tile) + int(quad>>2&1*SmallTile+column*4),
-	}
-}
-
-// takeFirst removes the first quad. Moving the rest up keeps them in registers,
-// as an index would not, and lets the epilogue be a loop.
-func (total *sums[V]) takeFirst(tile int32) [4]V {
-	first := total[0]
-	//simt:unroll
-	for i := range int32(15) {
-		if i+1 < tile*tile/(4*GroupSize) {
-			total[i] = total[i+1]
-		}
-	}
-	return first
+func placeOf(t *simt.Thread, origin [4]int, quad, side int32) place {
+	row, column := tile.PlaceOf(int32(t.LocalX()), quad)
+	return place{origin, t.GroupY()*int(side) + int(row), t.GroupX()*int(side) + int(column)}
 }
 
 func multiply[V arith.Value, Raw any, C strided.Codec[V, Raw]](
-	t *simt.Thread, codec C, a, b []byte, plan *Plan, staging [][4]V, tile int32,
-) (total sums[V]) {
+	t *simt.Thread, codec C, a, b []byte, plan *Plan, staging [][4]V, side int32,
+) (total tile.Sums[V]) {
 	origin, inner := plan.locate(t.GroupZ())
 	thread := int32(t.LocalX())
-	feedA := newFeed(&plan.A, origin[1], t.GroupY()*int(tile), thread, tile)
-	feedB := newFeed(&plan.B, origin[2], t.GroupX()*int(tile), thread, tile)
-	rowQuad, columnQuad := quadsOf(thread)
+	feedA := newFeed(&plan.A, origin[1], t.GroupY()*int(side), thread, side)
+	feedB := newFeed(&plan.B, origin[2], t.GroupX()*int(side), thread, side)
+	rowQuad, columnQuad := tile.QuadsOf(thread)
 
-	factorSize := depth * tile / 4
+	factorSize := tile.Depth * side / 4
 	base := int32(0)
 	rawA, rawB := codec.Fetch(a, plan.A.Format, feedA.next(&plan.A, inner)), codec.Fetch(b, plan.B.Format, feedB.next(&plan.B, inner))
-	for left := inner; left > 0; left -= depth {
-		stage(&feedA, staging, base, tile, codec.Decode(plan.A.Format, rawA))
-		stage(&feedB, staging, base+factorSize, tile, codec.Decode(plan.B.Format, rawB))
+	for left := inner; left > 0; left -= tile.Depth {
+		stage(&feedA, staging, base, side, codec.Decode(plan.A.Format, rawA))
+		stage(&feedB, staging, base+factorSize, side, codec.Decode(plan.B.Format, rawB))
 		t.Barrier()
-		rawA, rawB = codec.Fetch(a, plan.A.Format, feedA.next(&plan.A, left-depth)), codec.Fetch(b, plan.B.Format, feedB.next(&plan.B, left-depth))
-		total.addRound(staging, base, base+factorSize, rowQuad, columnQuad, tile)
+		rawA, rawB = codec.Fetch(a, plan.A.Format, feedA.next(&plan.A, left-tile.Depth)), codec.Fetch(b, plan.B.Format, feedB.next(&plan.B, left-tile.Depth))
+		total.AddRound(staging, base, base+factorSize, rowQuad, columnQuad, side)
 		base ^= 2 * factorSize
 	}
 	return total
-}
-
-func (total *sums[V]) addRound(staging [][4]V, baseA, baseB, rowQuad, columnQuad, tile int32) {
-	blocks := tile / SmallTile
-	//simt:unroll
-	for inner := range int32(depth) {
-		var rows, columns [2][4]V
-		//simt:unroll
-		for block := range int32(2) {
-			if block < blocks {
-				rows[block] = staging[baseA+slot(inner, rowQuad, tile)+block*SmallTile/4]
-				columns[block] = staging[baseB+slot(inner, columnQuad, tile)+block*SmallTile/4]
-			}
-		}
-		//simt:unroll
-		for i := range int32(8) {
-			//simt:unroll
-			for j := range int32(8) {
-				if max(i, j)>>2 < blocks {
-					total[i>>2*8+j>>2*4+i&3][j&3] += rows[i>>2][i&3] * columns[j>>2][j&3]
-				}
-			}
-		}
-	}
 }
