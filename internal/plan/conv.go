@@ -83,6 +83,14 @@ func ConvTranspose(q device.Queue, c *Convolution) error {
 			break
 		}
 	}
+	var temps Temps
+	defer temps.Close()
+	if channels := r.x.Dims[innerAxis]; channels == wholeChunks(channels) && r.variant(q) != nil {
+		var err error
+		if r.x, err = temps.channelsLast(q, r.x); err != nil { // once, and not for each phase
+			return err
+		}
+	}
 	return r.queuePhases(q, 0)
 }
 
@@ -150,6 +158,9 @@ func (r *correlation) queue(q device.Queue) error {
 	}
 	if product, ok := r.asProduct(); ok {
 		return FusedMatMul(q, product.dst, product.a, product.b, &product.Epilogue)
+	}
+	if v := r.variant(q); v != nil {
+		return v.queue(q, *r)
 	}
 	return r.portably(q)
 }

@@ -38,6 +38,7 @@ type convOp struct {
 	// partDepth counts taps, or for the direct kernel lines of them.
 	partDepth int
 	laneBits  uint32
+	tuned     *tensorCoreConv // or nil
 }
 
 func (r *correlation) groups() int { return r.dst.Dims[groupAxis] }
@@ -62,36 +63,42 @@ func (r *correlation) newSweep() host.Sweep {
 	return s
 }
 
-// portably queues the host's body or a portable kernel, and then adds up any parts in a fixed order.
+// portably queues the host's body or a portable kernel.
 func (r *correlation) portably(q device.Queue) error {
 	op := &convOp{correlation: *r, sweep: r.newSweep()}
-	if op.divide(q.OnHost()); op.parts == 1 {
+	op.divide(q.OnHost())
+	return op.runInParts(q)
+}
+
+// runInParts queues op, and then adds up any parts in a fixed order.
+func (op *convOp) runInParts(q device.Queue) error {
+	if op.parts == 1 {
 		return op.run(q)
 	}
 	var temps Temps
 	defer temps.Close()
-	shape := r.dst.Layout
+	dst, shape := op.dst, op.dst.Layout
 	shape.Insert(0, op.parts, 0)
-	partials, err := temps.New(q, ClassOf(r.dst.Type).Type(), &shape)
+	partials, err := temps.New(q, ClassOf(dst.Type).Type(), &shape)
 	if err != nil {
 		return err
 	}
-	op.dst, op.partStride = partials.With(r.dst.Packed()), r.dst.Count()
+	op.dst, op.partStride = partials.With(dst.Packed()), dst.Count()
 	op.sweep.Stops = op.newSweep().Stops
 	if err := op.run(q); err != nil {
 		return err
 	}
-	if partials.Type == r.dst.Type {
-		return Reduce(q, arith.Sum, r.dst, partials, 1)
+	if partials.Type == dst.Type {
+		return Reduce(q, arith.Sum, dst, partials, 1)
 	}
-	sums, err := temps.New(q, partials.Type, &r.dst.Layout)
+	sums, err := temps.New(q, partials.Type, &dst.Layout)
 	if err != nil {
 		return err
 	}
 	if err := Reduce(q, arith.Sum, sums, partials, 1); err != nil {
 		return err
 	}
-	return Copy(q, r.dst, sums)
+	return Copy(q, dst, sums)
 }
 
 func (op *convOp) run(q device.Queue) error {
@@ -131,6 +138,10 @@ func (op *convOp) OnHost(ctx context.Context) error {
 }
 
 func (op *convOp) OnDevice(q device.Queue) error {
+	if v := op.tuned; v != nil {
+		p := op.tiledPlan()
+		return v.launch(q, device.Grid{v.tiles(&op.correlation), 1, p.Batch.Count}, op.dst.Storage, op.x.Storage, op.weight.Storage, op.bias.Storage, p)
+	}
 	if op.rows() <= maxDirectRows {
 		return op.directly(q)
 	}

@@ -58,7 +58,7 @@ func SmallFloat64(t *simt.Thread, dst, x, weight, bias []byte, plan Plan) {
 // feed is the four rows and four columns of which a thread stages one tap each round.
 type feed struct {
 	quad, tap         int32
-	rows, columns     int32 // how many of them exist
+	rows              int32 // how many of the four exist
 	weight            int
 	positions, places [4]int
 }
@@ -69,11 +69,11 @@ func newFeed(t *simt.Thread, plan *Plan, origin [4]int, side int32) feed {
 	thread := int32(t.LocalX())
 	f := feed{quad: (thread>>5<<2 | thread&3) % (side / 4), tap: thread&4 | thread>>3&3}
 	row, column := t.GroupY()*int(side)+int(f.quad*4), t.GroupX()*int(side)+int(f.quad*4)
-	f.rows, f.columns = int32(max(min(plan.Rows.Count-row, 4), 0)), int32(max(min(plan.Columns.Count-column, 4), 0))
+	f.rows = int32(max(min(plan.Rows.Count-row, 4), 0))
 	f.weight = origin[2] + row*plan.Rows.Weight
 	//simt:unroll
 	for i := range 4 {
-		at, _ := plan.Columns.Locate(column + i)
+		at, _ := plan.Columns.Locate(min(column+i, plan.Columns.Count-1)) // a repeat is never stored
 		f.positions[i], f.places[i] = origin[1]+at[1], at[2]
 	}
 	return f
@@ -91,7 +91,7 @@ func fetch[V arith.Value, Raw any, C gatherer[V, Raw]](
 		inWeight.positions[i] = f.weight + at[0] + i*plan.Rows.Weight
 		inWeight.present[i] = ofWeight && tap < end && int32(i) < f.rows
 		inX.positions[i] = f.positions[i] + at[1]
-		inX.present[i] = ofX && tap < end && int32(i) < f.columns && plan.Operands.Bounds.Contains(f.places[i]+at[2])
+		inX.present[i] = ofX && tap < end && plan.Operands.Bounds.Contains(f.places[i]+at[2])
 	}
 	return codec.gather(weight, plan.Operands.Src, &inWeight), codec.gather(x, plan.Operands.Src, &inX)
 }

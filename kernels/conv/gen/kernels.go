@@ -12,6 +12,146 @@ import (
 	unsafe "unsafe"
 )
 
+// TensorCoreSmallFloat16 launches conv.TensorCoreSmallFloat16 over a grid of groups of 128 threads.
+func TensorCoreSmallFloat16(q device.Queue, grid device.Grid, dst device.Span, x device.Span, weight device.Span, bias device.Span, plan conv_.Plan) error {
+	args := argsOfTensorCoreSmallFloat16{p0: dst.Size(), p1: x.Size(), p2: weight.Size(), p3: bias.Size(), p4: plan}
+	return q.Launch(&TensorCoreSmallFloat16Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, x, weight, bias)
+}
+
+// TensorCoreSmallFloat16Kernel is what [TensorCoreSmallFloat16] launches.
+var TensorCoreSmallFloat16Kernel = device.Kernel{Describe: describeTensorCoreSmallFloat16}
+
+type argsOfTensorCoreSmallFloat16 struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     conv_.Plan
+}
+
+//go:embed builds/TensorCoreSmallFloat16.zip
+var bundleOfTensorCoreSmallFloat16 string
+
+func describeTensorCoreSmallFloat16() *driver.Program {
+	return &driver.Program{
+		Name:                "conv.TensorCoreSmallFloat16",
+		GroupSize:           [3]int{128, 1, 1},
+		Writes:              []bool{true, false, false, false},
+		ArgsSize:            1296,
+		SharedMemory:        0,
+		DynamicSharedMemory: 73728,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 80},
+		Bundle:              bundleOfTensorCoreSmallFloat16,
+	}
+}
+
+// TensorCoreSmallBFloat16 launches conv.TensorCoreSmallBFloat16 over a grid of groups of 128 threads.
+func TensorCoreSmallBFloat16(q device.Queue, grid device.Grid, dst device.Span, x device.Span, weight device.Span, bias device.Span, plan conv_.Plan) error {
+	args := argsOfTensorCoreSmallBFloat16{p0: dst.Size(), p1: x.Size(), p2: weight.Size(), p3: bias.Size(), p4: plan}
+	return q.Launch(&TensorCoreSmallBFloat16Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, x, weight, bias)
+}
+
+// TensorCoreSmallBFloat16Kernel is what [TensorCoreSmallBFloat16] launches.
+var TensorCoreSmallBFloat16Kernel = device.Kernel{Describe: describeTensorCoreSmallBFloat16}
+
+type argsOfTensorCoreSmallBFloat16 struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     conv_.Plan
+}
+
+//go:embed builds/TensorCoreSmallBFloat16.zip
+var bundleOfTensorCoreSmallBFloat16 string
+
+func describeTensorCoreSmallBFloat16() *driver.Program {
+	return &driver.Program{
+		Name:                "conv.TensorCoreSmallBFloat16",
+		GroupSize:           [3]int{128, 1, 1},
+		Writes:              []bool{true, false, false, false},
+		ArgsSize:            1296,
+		SharedMemory:        0,
+		DynamicSharedMemory: 73728,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 80},
+		Bundle:              bundleOfTensorCoreSmallBFloat16,
+	}
+}
+
+// TensorCoreLargeFloat16 launches conv.TensorCoreLargeFloat16 over a grid of groups of 128 threads.
+func TensorCoreLargeFloat16(q device.Queue, grid device.Grid, dst device.Span, x device.Span, weight device.Span, bias device.Span, plan conv_.Plan) error {
+	args := argsOfTensorCoreLargeFloat16{p0: dst.Size(), p1: x.Size(), p2: weight.Size(), p3: bias.Size(), p4: plan}
+	return q.Launch(&TensorCoreLargeFloat16Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, x, weight, bias)
+}
+
+// TensorCoreLargeFloat16Kernel is what [TensorCoreLargeFloat16] launches.
+var TensorCoreLargeFloat16Kernel = device.Kernel{Describe: describeTensorCoreLargeFloat16}
+
+type argsOfTensorCoreLargeFloat16 struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     conv_.Plan
+}
+
+//go:embed builds/TensorCoreLargeFloat16.zip
+var bundleOfTensorCoreLargeFloat16 string
+
+func describeTensorCoreLargeFloat16() *driver.Program {
+	return &driver.Program{
+		Name:                "conv.TensorCoreLargeFloat16",
+		GroupSize:           [3]int{128, 1, 1},
+		Writes:              []bool{true, false, false, false},
+		ArgsSize:            1296,
+		SharedMemory:        0,
+		DynamicSharedMemory: 98304,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 80},
+		Bundle:              bundleOfTensorCoreLargeFloat16,
+	}
+}
+
+// TensorCoreLargeBFloat16 launches conv.TensorCoreLargeBFloat16 over a grid of groups of 128 threads.
+func TensorCoreLargeBFloat16(q device.Queue, grid device.Grid, dst device.Span, x device.Span, weight device.Span, bias device.Span, plan conv_.Plan) error {
+	args := argsOfTensorCoreLargeBFloat16{p0: dst.Size(), p1: x.Size(), p2: weight.Size(), p3: bias.Size(), p4: plan}
+	return q.Launch(&TensorCoreLargeBFloat16Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, x, weight, bias)
+}
+
+// TensorCoreLargeBFloat16Kernel is what [TensorCoreLargeBFloat16] launches.
+var TensorCoreLargeBFloat16Kernel = device.Kernel{Describe: describeTensorCoreLargeBFloat16}
+
+type argsOfTensorCoreLargeBFloat16 struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     conv_.Plan
+}
+
+//go:embed builds/TensorCoreLargeBFloat16.zip
+var bundleOfTensorCoreLargeBFloat16 string
+
+func describeTensorCoreLargeBFloat16() *driver.Program {
+	return &driver.Program{
+		Name:                "conv.TensorCoreLargeBFloat16",
+		GroupSize:           [3]int{128, 1, 1},
+		Writes:              []bool{true, false, false, false},
+		ArgsSize:            1296,
+		SharedMemory:        0,
+		DynamicSharedMemory: 98304,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 80},
+		Bundle:              bundleOfTensorCoreLargeBFloat16,
+	}
+}
+
 // DirectFloat32 launches conv.DirectFloat32 over a grid of groups of 256 threads.
 func DirectFloat32(q device.Queue, grid device.Grid, dst device.Span, x device.Span, weight device.Span, bias device.Span, plan conv_.DirectPlan) error {
 	args := argsOfDirectFloat32{p0: dst.Size(), p1: x.Size(), p2: weight.Size(), p3: bias.Size(), p4: plan}
