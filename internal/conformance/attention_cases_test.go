@@ -54,7 +54,9 @@ func TestAttentionOnTensorCores(t *testing.T) {
 			}
 			s.heads = s.keyHeads * r.attentionSize(1, 1, 2)
 			c := r.randomAttention(t, s)
-			c.scale = math.Abs(c.scale)
+			if c.scale = math.Abs(c.scale); c.mask.dtype != 0 && c.mask.shape[len(c.mask.shape)-1] != s.keys {
+				c.mask = array{} // the portable kernel takes one that repeats along the keys
+			}
 			ran := r.attentionKernels(func() { r.checkAttention(c) })
 			want := fmt.Sprintf("attention.flash%d%s", size, t)
 			if !slices.ContainsFunc(ran, func(name string) bool { return strings.EqualFold(name, want) }) {

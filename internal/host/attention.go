@@ -76,6 +76,7 @@ type attender[F fmath.Float] struct {
 
 	queries, sums, scores, packedKeys, packedValues, bias matrix
 	greatest, weights                                     [attentionQueries]F
+	factor                                                [1]F // here, so that passing it allocates nothing
 
 	k, v, mask   matrix // of the present head
 	top, counted int
@@ -123,7 +124,8 @@ func (w *attender[F]) visible(row int) int {
 }
 
 func (w *attender[F]) scale(values []F, by F) {
-	w.ops.Binary(arith.Mul, values, values, []F{by}, false)
+	w.factor[0] = by
+	w.ops.Binary(arith.Mul, values, values, w.factor[:], false)
 }
 
 func (w *attender[F]) block(ctx context.Context, dst, q matrix, rows int) {

@@ -79,7 +79,7 @@ func (a *Attention) OnDevice(q device.Queue) error {
 		return a.singly(q)
 	}
 	if flash := a.chooseFlash(q); flash != nil {
-		return flash.run(q, *a)
+		return flash.run(q, *a, flashCachedBytes)
 	}
 	return a.byTiles(q)
 }
@@ -91,7 +91,8 @@ func (a *Attention) singly(q device.Queue) error {
 		if a.Q.Type == dtype.Float64 {
 			return gen.SingleFloat64(q, grid, dst, a.Q.Storage, a.K.Storage, a.V.Storage, a.Mask.Storage, a.Lengths.Storage, p, a.Scale, laneBits)
 		}
-		return gen.SingleFloat32(q, grid, dst, a.Q.Storage, a.K.Storage, a.V.Storage, a.Mask.Storage, a.Lengths.Storage, p, float32(a.Scale), laneBits)
+		return byWidth(a.Q.Type, gen.SingleNarrow, gen.SingleFloat32)(q, grid, dst, a.Q.Storage, a.K.Storage, a.V.Storage,
+			a.Mask.Storage, a.Lengths.Storage, p, float32(a.Scale), laneBits)
 	})
 }
 
@@ -101,8 +102,16 @@ func (a *Attention) byTiles(q device.Queue) error {
 		if a.Q.Type == dtype.Float64 {
 			return gen.TiledFloat64(q, grid, dst, a.Q.Storage, a.K.Storage, a.V.Storage, a.Mask.Storage, a.Lengths.Storage, p, a.Scale)
 		}
-		return gen.TiledFloat32(q, grid, dst, a.Q.Storage, a.K.Storage, a.V.Storage, a.Mask.Storage, a.Lengths.Storage, p, float32(a.Scale))
+		return byWidth(a.Q.Type, gen.TiledNarrow, gen.TiledFloat32)(q, grid, dst, a.Q.Storage, a.K.Storage, a.V.Storage,
+			a.Mask.Storage, a.Lengths.Storage, p, float32(a.Scale))
 	})
+}
+
+func byWidth[T any](t dtype.Type, narrow, wide T) T {
+	if t == dtype.Float32 {
+		return wide
+	}
+	return narrow
 }
 
 // parts returns how many ways to cut the keys, where so many groups would leave the device idle.

@@ -30,7 +30,8 @@ func (a *Attention) flashGroups() int {
 func (a *Attention) chooseFlash(q device.Queue) *flashKernel {
 	// A variant cannot cut the keys, which is worth more than tensor cores beyond this many parts.
 	const mostParts = 16
-	if a.Q.Dims[3] != a.valueSize() || !(float32(a.Scale) >= 0x1p-100 && a.Scale <= 0x1p100) ||
+	// A mask that repeats along the keys could not be made dense in linear memory.
+	if a.Q.Dims[3] != a.valueSize() || a.Mask.Dims[3] > 1 && a.Mask.Strides[3] == 0 || !(float32(a.Scale) >= 0x1p-100 && a.Scale <= 0x1p100) ||
 		max(a.queries(), a.keys(), a.flashGroups()) >= attention.FlashLimit || a.parts(q, 2*a.flashGroups()) > mostParts {
 		return nil
 	}
@@ -42,7 +43,11 @@ func (a *Attention) chooseFlash(q device.Queue) *flashKernel {
 	return nil
 }
 
-func (f *flashKernel) run(q device.Queue, a Attention) (err error) {
+// flashCachedBytes is most of the second-level cache of an A100 or an H100.
+const flashCachedBytes = 32 << 20
+
+// run works on as many heads together as have about cachedBytes of keys and values.
+func (f *flashKernel) run(q device.Queue, a Attention, cachedBytes int) (err error) {
 	var temps Temps
 	defer temps.Close()
 	for _, o := range []*Operand{&a.Q, &a.K, &a.V} {
@@ -50,11 +55,16 @@ func (f *flashKernel) run(q device.Queue, a Attention) (err error) {
 			return err
 		}
 	}
+	if a.Mask.Type != 0 && !a.Mask.hasDenseLines() {
+		if a.Mask, err = temps.packedOnce(q, a.Mask); err != nil {
+			return err
+		}
+	}
 	if dst := a.Dst; !isAligned(&dst, 3, attention.FlashAlignment) {
 		if a.Dst, err = temps.New(q, dst.Type, &dst.Layout); err != nil {
 			return err
 		}
-		if err := f.run(q, a); err != nil {
+		if err := f.run(q, a, cachedBytes); err != nil {
 			return err
 		}
 		return Copy(q, dst, a.Dst)
@@ -65,11 +75,24 @@ func (f *flashKernel) run(q device.Queue, a Attention) (err error) {
 			return err
 		}
 	}
-	const cachedBytes = 32 << 20 // most of the second-level cache of an A100 or an H100
 	keyHeads := max(cachedBytes/(2*max(a.keys(), 1)*f.size*f.elements.Size()), 1)
 	band := uint32(min(keyHeads*p.HeadsPerKeyHead.Value, a.heads()))
 	return f.launch(q, device.Grid{a.flashGroups(), 1, 1}, a.Dst.Storage, a.Q.Storage, a.K.Storage, a.V.Storage, a.Mask.Storage, a.Lengths.Storage,
 		p, float32(a.Scale), band)
+}
+
+// packedOnce returns a copy of o with dense lines, which repeats along the axes where o does.
+func (ts *Temps) packedOnce(q device.Queue, o Operand) (packed Operand, err error) {
+	whole := o.Layout
+	for axis := range o.Rank {
+		if o.Strides[axis] == 0 {
+			o.Dims[axis] = 1
+		}
+	}
+	if packed, err = ts.Packed(q, o.Type, o); err == nil {
+		packed.Layout, err = packed.BroadcastTo(&whole)
+	}
+	return packed, err
 }
 
 // check tries a whole block and an edge, with and without a mask, on scores that are far enough apart to move the softmax's shift.
@@ -87,7 +110,7 @@ func (f *flashKernel) check(trial *Trial) error {
 		if err := portable.byTiles(trial.Queue); err != nil {
 			return err
 		}
-		if err := f.run(trial.Queue, tuned); err != nil {
+		if err := f.run(trial.Queue, tuned, flashCachedBytes); err != nil {
 			return err
 		}
 		if err := trial.Compare(tuned.Dst, portable.Dst, tolerance); err != nil {

@@ -5,7 +5,7 @@ import "github.com/puregpu/puregpu/kernels/simt"
 // The kernels here are written in CUDA C, each for one type and one size of both keys
 // and values. The grid lies along X, with a group for each block of each head's queries,
 // and band is how many heads to work on together. The scale is positive, the plan has
-// one part, and the queries and keys are fewer than FlashLimit, as are the groups.
+// one part, a mask's rows are dense, and the queries and keys are fewer than FlashLimit, as are the groups.
 const (
 	// FlashQueries is the queries in a block.
 	FlashQueries = 128

@@ -211,7 +211,7 @@ INLINE Block findBlock(const Args& args, const char* lengths) {
 }
 
 INLINE void hideLaterKeys(Scores& scores, const Block& b, int first) {
-  if (first + kKeys <= min(b.diagonal, b.keys)) return;
+  if (first + kKeys <= b.diagonal) return;
 #pragma unroll
   for (int row = 0; row < kLaneRows; row++) {
     const int visible = min(b.diagonal + firstLaneRow() + 8 * row, b.keys) - first - laneColumn(0);
@@ -229,7 +229,7 @@ INLINE f32 withMask(f32 score, f32 bias) { return score + bias; }
 template <class Element>
 INLINE void applyMask(Scores& scores, const Args& args, const char* mask, const Block& b, int first) {
   const auto& o = args.plan.Mask;
-  const Element* corner = reinterpret_cast<const Element*>(mask) + startOf(o, b.sequence, b.head) + (first + laneColumn(0)) * o.ColumnStride;
+  const Element* corner = reinterpret_cast<const Element*>(mask) + startOf(o, b.sequence, b.head) + first + laneColumn(0);
   const int count = b.keys - first - laneColumn(0);
 #pragma unroll
   for (int row = 0; row < kLaneRows; row++) {
@@ -237,7 +237,7 @@ INLINE void applyMask(Scores& scores, const Args& args, const char* mask, const 
 #pragma unroll
     for (int i = 0; i < kKeys / 4; i++) {
       const int column = laneColumn(i) - laneColumn(0);
-      if (column < count) scores.at(row, i) = withMask(scores.at(row, i) * args.scale, line[column * o.ColumnStride]);
+      if (column < count) scores.at(row, i) = withMask(scores.at(row, i) * args.scale, line[column]);
     }
   }
 }

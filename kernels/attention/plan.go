@@ -6,8 +6,6 @@
 package attention
 
 import (
-	"math"
-
 	"github.com/puregpu/puregpu/kernels/dtype"
 	"github.com/puregpu/puregpu/kernels/fmath"
 	"github.com/puregpu/puregpu/kernels/simt"
@@ -90,36 +88,6 @@ func CheckLengths(t *simt.Thread, lengths []byte, plan Plan, sequences int) {
 		plan.countedKeys(lengths, t.GlobalX())
 	}
 }
-
-// codec adds to strided's the one load that the inner loops need.
-type codec[F fmath.Float, Raw any] interface {
-	strided.Codec[F, Raw]
-	// quad requests the aligned quad at a position.
-	quad(src []byte, f strided.Format, position int) Raw
-	exp(x F) F
-}
-
-type float32s struct{ strided.Float32s }
-
-func (float32s) quad(src []byte, f strided.Format, position int) strided.Packed {
-	if f.Type == dtype.Float32 {
-		return simt.Load[strided.Packed](src, position*4)
-	}
-	pair := simt.Load[[2]uint32](src, position*2)
-	return strided.Packed{pair[0], pair[1]}
-}
-
-// The approximation's error grows with x no faster than that of x itself.
-func (float32s) exp(x float32) float32 { return simt.FastExp2(x * math.Log2E) }
-
-type float64s struct{ strided.Float64s }
-
-func (float64s) quad(src []byte, _ strided.Format, position int) [4]uint64 {
-	return simt.Load[[4]uint64](src, position*8)
-}
-
-//simt:noinline
-func (float64s) exp(x float64) float64 { return fmath.Exp(x) }
 
 // masked applies the mask's element at a position to a score.
 func masked[F fmath.Float, Raw any, C codec[F, Raw]](c C, score F, mask []byte, f strided.Format, position int) F {

@@ -23,11 +23,18 @@ type singleShared[F fmath.Float] struct {
 	scores, weights [GroupSize]F
 }
 
-// SingleFloat32 serves float32, float16 and bfloat16. A panel is 4<<laneBits columns.
+// SingleFloat32 serves float32. A panel is 4<<laneBits columns.
 //
-//simt:kernel group=256
+//simt:kernel group=256 resident=2
 func SingleFloat32(t *simt.Thread, dst, q, k, v, mask, lengths []byte, plan Plan, scale float32, laneBits uint32) {
 	single(t, float32s{}, dst, q, k, v, mask, lengths, &plan, scale, laneBits)
+}
+
+// SingleNarrow serves float16 and bfloat16.
+//
+//simt:kernel group=256 resident=2
+func SingleNarrow(t *simt.Thread, dst, q, k, v, mask, lengths []byte, plan Plan, scale float32, laneBits uint32) {
+	single(t, narrows{}, dst, q, k, v, mask, lengths, &plan, scale, laneBits)
 }
 
 // SingleFloat64 serves float64.
@@ -63,7 +70,7 @@ func single[F fmath.Float, Raw any, C codec[F, Raw]](t *simt.Thread, c C, dst, q
 		shared.scores[thread] = score
 		t.Barrier()
 		for run := team * runKeys; run < count && column < plan.ValueSize; run += runKeys * GroupSize >> (laneBits & 15) {
-			addRun(c, &total, shared.scores[run:], v, plan, at.v+(first+int(run))*plan.V.RowStride+column, count-run)
+			addRun(c, &total, simt.Load[[runKeys]F](shared.scores[:], int(run)), v, plan, at.v+(first+int(run))*plan.V.RowStride+column, count-run)
 		}
 	}
 
@@ -82,26 +89,26 @@ func single[F fmath.Float, Raw any, C codec[F, Raw]](t *simt.Thread, c C, dst, q
 // shareOfDots returns a thread's share of the dot products of four of a round's keys.
 func shareOfDots[F fmath.Float, Raw any, C codec[F, Raw]](c C, q, k []byte, plan *Plan, query, keys int, thread, count int32) (dots [4]F) {
 	const apart, step = GroupSize / keyLanes, 4 * keyLanes
-	key, format := thread/keyLanes, plan.Q.Format
+	key, elements := thread/keyLanes, plan.Q.Format.Type
 	for from := 4 * int(thread%keyLanes); from < plan.Size && key < count; from += 4 * step {
 		var ofQuery [4]Raw
 		var ofKeys [4][4]Raw
 		//simt:unroll
 		for j := range 4 {
 			if from+j*step < plan.Size {
-				ofQuery[j] = c.quad(q, format, query+from+j*step)
+				ofQuery[j] = c.quad(q, query+from+j*step)
 				//simt:unroll
 				for i := range int32(4) {
-					ofKeys[j][i] = c.quad(k, format, keys+int(min(key+i*apart, count-1))*plan.K.RowStride+from+j*step)
+					ofKeys[j][i] = c.quad(k, keys+int(min(key+i*apart, count-1))*plan.K.RowStride+from+j*step)
 				}
 			}
 		}
 		//simt:unroll
 		for j := range 4 {
-			x := c.Decode(format, ofQuery[j])
+			x := c.widen(elements, ofQuery[j])
 			//simt:unroll
 			for i := range 4 {
-				dots[i] = dot(dots[i], x, c.Decode(format, ofKeys[j][i]))
+				dots[i] = dot(dots[i], x, c.widen(elements, ofKeys[j][i]))
 			}
 		}
 	}
@@ -109,20 +116,21 @@ func shareOfDots[F fmath.Float, Raw any, C codec[F, Raw]](c C, q, k []byte, plan
 }
 
 // addRun adds a quad of each value in a run, of which only the first count exist.
-func addRun[F fmath.Float, Raw any, C codec[F, Raw]](c C, total *partial[F], scores []F, v []byte, plan *Plan, position int, count int32) {
+func addRun[F fmath.Float, Raw any, C codec[F, Raw]](c C, total *partial[F], scores [runKeys]F, v []byte, plan *Plan, position int, count int32) {
 	var raw [runKeys]Raw
-	greatest := total.greatest
+	greatest, stride := total.greatest, plan.V.RowStride
 	//simt:unroll
 	for i := range runKeys {
 		if int32(i) < count {
-			raw[i] = c.quad(v, plan.V.Format, position+i*plan.V.RowStride)
+			raw[i] = c.quad(v, position)
 		}
+		position += stride
 		greatest = greater(greatest, scores[i])
 	}
 	shift := raise(c, total, greatest)
 	//simt:unroll
 	for i := range runKeys {
 		weight := c.exp(scores[i] - shift)
-		total.values, total.weight = addScaled(total.values, c.Decode(plan.V.Format, raw[i]), weight), total.weight+weight
+		total.values, total.weight = addScaled(total.values, c.widen(plan.V.Format.Type, raw[i]), weight), total.weight+weight
 	}
 }

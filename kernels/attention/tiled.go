@@ -37,11 +37,18 @@ type place struct{ row, column int32 }
 // inRow returns where a thread of the same row stages a quad that the whole row reads, clear of bank conflicts.
 func (p place) inRow(column int32) int32 { return column*side + (p.row ^ column) }
 
-// TiledFloat32 serves float32, float16 and bfloat16.
+// TiledFloat32 serves float32.
 //
 //simt:kernel group=256 resident=2
 func TiledFloat32(t *simt.Thread, dst, q, k, v, mask, lengths []byte, plan Plan, scale float32) {
 	tiled(t, float32s{}, dst, q, k, v, mask, lengths, &plan, scale)
+}
+
+// TiledNarrow serves float16 and bfloat16.
+//
+//simt:kernel group=256 resident=2
+func TiledNarrow(t *simt.Thread, dst, q, k, v, mask, lengths []byte, plan Plan, scale float32) {
+	tiled(t, narrows{}, dst, q, k, v, mask, lengths, &plan, scale)
 }
 
 // TiledFloat64 serves float64.
@@ -99,9 +106,9 @@ func tiled[F fmath.Float, Raw any, C codec[F, Raw]](t *simt.Thread, c C, dst, q,
 				if left := panel*TiledPanel + half*Tile; left < plan.ValueSize {
 					var raw Raw
 					if column := left + 4*int(me.column); key+me.row < count && column < plan.ValueSize {
-						raw = c.quad(v, plan.V.Format, at.v+(first+int(key+me.row))*plan.V.RowStride+column)
+						raw = c.quad(v, at.v+(first+int(key+me.row))*plan.V.RowStride+column)
 					}
-					s.exchange(t, me.inRow(me.column), weights, me.row*side+me.column, c.Decode(plan.V.Format, raw))
+					s.exchange(t, me.inRow(me.column), weights, me.row*side+me.column, c.widen(plan.V.Format.Type, raw))
 					s.addValues(&sums.values[half], me)
 				}
 			}
@@ -123,18 +130,18 @@ func tiled[F fmath.Float, Raw any, C codec[F, Raw]](t *simt.Thread, c C, dst, q,
 func tileOfDots[F fmath.Float, Raw any, C codec[F, Raw]](
 	t *simt.Thread, c C, s *stage[F], q, k []byte, plan *Plan, queries, keys int, queryCount, keyCount int32,
 ) (dots [4][4]F) {
-	thread, format := int32(t.LocalX()), plan.Q.Format
+	thread, elements := int32(t.LocalX()), plan.Q.Format.Type
 	row, depth := thread/4, 4*int(thread%4)
 	queries += int(min(row, queryCount-1))*plan.Q.RowStride + depth
 	keys += int(min(row, keyCount-1))*plan.K.RowStride + depth
 	var ofQuery, ofKey, zero Raw
 	if depth < plan.Size {
-		ofQuery, ofKey = c.quad(q, format, queries), c.quad(k, format, keys)
+		ofQuery, ofKey = c.quad(q, queries), c.quad(k, keys)
 	}
 	for from := 0; from < plan.Size; from += side {
-		s.exchange(t, thread, c.Decode(format, ofQuery), stagedKey(row, thread%4), c.Decode(format, ofKey))
+		s.exchange(t, thread, c.widen(elements, ofQuery), stagedKey(row, thread%4), c.widen(elements, ofKey))
 		if ofQuery, ofKey = zero, zero; from+side+depth < plan.Size {
-			ofQuery, ofKey = c.quad(q, format, queries+from+side), c.quad(k, format, keys+from+side)
+			ofQuery, ofKey = c.quad(q, queries+from+side), c.quad(k, keys+from+side)
 		}
 		for quad := range int32(4) {
 			//simt:unroll

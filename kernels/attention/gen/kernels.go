@@ -292,7 +292,7 @@ func describeCheckLengths() *driver.Program {
 		SharedMemory:        0,
 		DynamicSharedMemory: 0,
 		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
-		Faults:              []string{"a sequence's length is negative or more than its keys (plan.go:66)"},
+		Faults:              []string{"a sequence's length is negative or more than its keys (plan.go:64)"},
 		Host:                runCheckLengths,
 		Bundle:              bundleOfCheckLengths,
 	}
@@ -342,7 +342,7 @@ func describeSingleFloat32() *driver.Program {
 		SharedMemory:        6144,
 		DynamicSharedMemory: 0,
 		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
-		Faults:              []string{"a sequence's length is negative or more than its keys (plan.go:66)"},
+		Faults:              []string{"a sequence's length is negative or more than its keys (plan.go:64)"},
 		Host:                runSingleFloat32,
 		Bundle:              bundleOfSingleFloat32,
 	}
@@ -361,6 +361,62 @@ func runSingleFloat32(groups [3]int, buffers [][]byte, raw []byte, first, last i
 	p8 := args.p8
 	grid := device.HostGrid(groups, args.header, [3]int{256, 1, 1}, false)
 	return grid.RunGroups(first, last, func(t *simt_.Thread) { attention_.SingleFloat32(t, p0, p1, p2, p3, p4, p5, p6, p7, p8) })
+}
+
+// SingleNarrow launches attention.SingleNarrow over a grid of groups of 256 threads.
+func SingleNarrow(q device.Queue, grid device.Grid, dst device.Span, qParam1 device.Span, k device.Span, v device.Span, mask device.Span, lengths device.Span, plan attention_.Plan, scale float32, laneBits uint32) error {
+	args := argsOfSingleNarrow{p0: dst.Size(), p1: qParam1.Size(), p2: k.Size(), p3: v.Size(), p4: mask.Size(), p5: lengths.Size(), p6: plan, p7: scale, p8: laneBits}
+	return q.Launch(&SingleNarrowKernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, qParam1, k, v, mask, lengths)
+}
+
+// SingleNarrowKernel is what [SingleNarrow] launches.
+var SingleNarrowKernel = device.Kernel{Describe: describeSingleNarrow}
+
+type argsOfSingleNarrow struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     int
+	p6     attention_.Plan
+	p7     float32
+	p8     uint32
+}
+
+//go:embed builds/SingleNarrow.zip
+var bundleOfSingleNarrow string
+
+func describeSingleNarrow() *driver.Program {
+	return &driver.Program{
+		Name:                "attention.SingleNarrow",
+		GroupSize:           [3]int{256, 1, 1},
+		Writes:              []bool{true, false, false, false, false, false, true},
+		ArgsSize:            504,
+		SharedMemory:        6144,
+		DynamicSharedMemory: 0,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
+		Faults:              []string{"a sequence's length is negative or more than its keys (plan.go:64)"},
+		Host:                runSingleNarrow,
+		Bundle:              bundleOfSingleNarrow,
+	}
+}
+
+func runSingleNarrow(groups [3]int, buffers [][]byte, raw []byte, first, last int) error {
+	args := (*argsOfSingleNarrow)(unsafe.Pointer(&raw[0]))
+	p0 := device.Elements[byte](buffers[0])
+	p1 := device.Elements[byte](buffers[1])
+	p2 := device.Elements[byte](buffers[2])
+	p3 := device.Elements[byte](buffers[3])
+	p4 := device.Elements[byte](buffers[4])
+	p5 := device.Elements[byte](buffers[5])
+	p6 := args.p6
+	p7 := args.p7
+	p8 := args.p8
+	grid := device.HostGrid(groups, args.header, [3]int{256, 1, 1}, false)
+	return grid.RunGroups(first, last, func(t *simt_.Thread) { attention_.SingleNarrow(t, p0, p1, p2, p3, p4, p5, p6, p7, p8) })
 }
 
 // SingleFloat64 launches attention.SingleFloat64 over a grid of groups of 256 threads.
@@ -398,7 +454,7 @@ func describeSingleFloat64() *driver.Program {
 		SharedMemory:        12288,
 		DynamicSharedMemory: 0,
 		Needs:               driver.Needs{Float64: true, Subgroups: false, ComputeCapability: 0},
-		Faults:              []string{"a sequence's length is negative or more than its keys (plan.go:66)"},
+		Faults:              []string{"a sequence's length is negative or more than its keys (plan.go:64)"},
 		Host:                runSingleFloat64,
 		Bundle:              bundleOfSingleFloat64,
 	}
@@ -453,7 +509,7 @@ func describeTiledFloat32() *driver.Program {
 		SharedMemory:        8192,
 		DynamicSharedMemory: 0,
 		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
-		Faults:              []string{"a sequence's length is negative or more than its keys (plan.go:66)"},
+		Faults:              []string{"a sequence's length is negative or more than its keys (plan.go:64)"},
 		Host:                runTiledFloat32,
 		Bundle:              bundleOfTiledFloat32,
 	}
@@ -471,6 +527,60 @@ func runTiledFloat32(groups [3]int, buffers [][]byte, raw []byte, first, last in
 	p7 := args.p7
 	grid := device.HostGrid(groups, args.header, [3]int{256, 1, 1}, false)
 	return grid.RunGroups(first, last, func(t *simt_.Thread) { attention_.TiledFloat32(t, p0, p1, p2, p3, p4, p5, p6, p7) })
+}
+
+// TiledNarrow launches attention.TiledNarrow over a grid of groups of 256 threads.
+func TiledNarrow(q device.Queue, grid device.Grid, dst device.Span, qParam1 device.Span, k device.Span, v device.Span, mask device.Span, lengths device.Span, plan attention_.Plan, scale float32) error {
+	args := argsOfTiledNarrow{p0: dst.Size(), p1: qParam1.Size(), p2: k.Size(), p3: v.Size(), p4: mask.Size(), p5: lengths.Size(), p6: plan, p7: scale}
+	return q.Launch(&TiledNarrowKernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, qParam1, k, v, mask, lengths)
+}
+
+// TiledNarrowKernel is what [TiledNarrow] launches.
+var TiledNarrowKernel = device.Kernel{Describe: describeTiledNarrow}
+
+type argsOfTiledNarrow struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     int
+	p6     attention_.Plan
+	p7     float32
+}
+
+//go:embed builds/TiledNarrow.zip
+var bundleOfTiledNarrow string
+
+func describeTiledNarrow() *driver.Program {
+	return &driver.Program{
+		Name:                "attention.TiledNarrow",
+		GroupSize:           [3]int{256, 1, 1},
+		Writes:              []bool{true, false, false, false, false, false, true},
+		ArgsSize:            504,
+		SharedMemory:        8192,
+		DynamicSharedMemory: 0,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
+		Faults:              []string{"a sequence's length is negative or more than its keys (plan.go:64)"},
+		Host:                runTiledNarrow,
+		Bundle:              bundleOfTiledNarrow,
+	}
+}
+
+func runTiledNarrow(groups [3]int, buffers [][]byte, raw []byte, first, last int) error {
+	args := (*argsOfTiledNarrow)(unsafe.Pointer(&raw[0]))
+	p0 := device.Elements[byte](buffers[0])
+	p1 := device.Elements[byte](buffers[1])
+	p2 := device.Elements[byte](buffers[2])
+	p3 := device.Elements[byte](buffers[3])
+	p4 := device.Elements[byte](buffers[4])
+	p5 := device.Elements[byte](buffers[5])
+	p6 := args.p6
+	p7 := args.p7
+	grid := device.HostGrid(groups, args.header, [3]int{256, 1, 1}, false)
+	return grid.RunGroups(first, last, func(t *simt_.Thread) { attention_.TiledNarrow(t, p0, p1, p2, p3, p4, p5, p6, p7) })
 }
 
 // TiledFloat64 launches attention.TiledFloat64 over a grid of groups of 256 threads.
@@ -507,7 +617,7 @@ func describeTiledFloat64() *driver.Program {
 		SharedMemory:        16384,
 		DynamicSharedMemory: 0,
 		Needs:               driver.Needs{Float64: true, Subgroups: false, ComputeCapability: 0},
-		Faults:              []string{"a sequence's length is negative or more than its keys (plan.go:66)"},
+		Faults:              []string{"a sequence's length is negative or more than its keys (plan.go:64)"},
 		Host:                runTiledFloat64,
 		Bundle:              bundleOfTiledFloat64,
 	}
