@@ -57,38 +57,38 @@ func (d *Device) checkSize(size int) error {
 }
 
 // grow takes a new block from the driver: of the size's class or, if memory is short, of that very size.
-func (q Queue) grow(size int) (*block, error) {
+func (q Queue) grow(size int) (b *block, err error) {
 	d, short := q.stream.device, false
-	return q.insist(size, func() (*block, error) {
-		b, err := d.newBlock(sizeClass(size))
-		if short && errors.Is(err, driver.ErrOutOfMemory) {
-			return d.newBlock(size)
+	err = q.insist(size, func() (err error) {
+		if b, err = d.newBlock(sizeClass(size)); short && errors.Is(err, driver.ErrOutOfMemory) {
+			b, err = d.newBlock(size)
 		}
 		short = true
-		return b, err
+		return err
 	})
+	return b, err
 }
 
 // maxRetries bounds how often an allocation chases memory that other goroutines free meanwhile.
 const maxRetries = 64
 
 // insist calls obtain until it finds memory, or there is no more to be freed.
-func (q Queue) insist(size int, obtain func() (*block, error)) (*block, error) {
+func (q Queue) insist(size int, obtain func() error) error {
 	d := q.stream.device
-	b, err := obtain()
+	err := obtain()
 	for retry := 0; errors.Is(err, driver.ErrOutOfMemory); retry++ {
 		if retry > 1 && (d.pool.reserved == d.pool.inUse || retry == maxRetries) {
-			return nil, fmt.Errorf("allocating %d bytes with %d in use: %w", size, d.pool.inUse, err)
+			return fmt.Errorf("allocating %d bytes with %d in use: %w", size, d.pool.inUse, err)
 		}
 		if retry == 1 { // the pool is emptied first, since that is much cheaper
 			d.letGo(collectGarbage)
 		}
 		if err := q.trim(); err != nil {
-			return nil, err
+			return err
 		}
-		b, err = obtain()
+		err = obtain()
 	}
-	return b, err
+	return err
 }
 
 func (d *Device) newBlock(size int) (*block, error) {

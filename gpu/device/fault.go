@@ -30,7 +30,10 @@ func (c *check) watch(p *driver.Program, word []byte) {
 	c.words, c.kernels = word, []fallibleKernel{{c.op, p}}
 }
 
-const faultSlotSize = 4
+const (
+	faultSlotSize = 4
+	faultPageSize = maxBatchSize * faultSlotSize
+)
 
 // faultPage has a word for each piece of work in a batch.
 type faultPage struct {
@@ -39,7 +42,7 @@ type faultPage struct {
 }
 
 func (p *faultPage) whole() driver.Range {
-	return driver.Range{Memory: p.device, Size: maxBatchSize * faultSlotSize}
+	return driver.Range{Memory: p.device, Size: faultPageSize}
 }
 
 func (p *faultPage) collect(s driver.Stream) error { return s.Download(p.host, 0, p.whole()) }
@@ -60,15 +63,38 @@ func (b *batch) faultSlot() (driver.Range, error) {
 	return driver.Range{Memory: b.faults.device, Offset: len(b.checks) * faultSlotSize, Size: faultSlotSize}, nil
 }
 
+// stockFaultPage makes sure of a spare page, since submit cannot let go of the lock to find memory.
+func (q Queue) stockFaultPage() error {
+	d := q.stream.device
+	if len(d.spareFaults) > 0 {
+		return nil
+	}
+	return q.insist(faultPageSize, func() error {
+		var page *faultPage
+		err := d.unlocked(func() (err error) {
+			page, err = d.newFaultPage()
+			return err
+		})
+		if err == nil {
+			d.spareFaults = append(d.spareFaults, page)
+		}
+		return err
+	})
+}
+
 func (d *Device) takeFaultPage() (*faultPage, error) {
 	if page := pop(&d.spareFaults); page != nil {
 		return page, nil
 	}
-	memory, err := d.driver.Alloc(maxBatchSize * faultSlotSize)
+	return d.newFaultPage() // another stream took the spare during a wait
+}
+
+func (d *Device) newFaultPage() (*faultPage, error) {
+	memory, err := d.driver.Alloc(faultPageSize)
 	if err != nil {
 		return nil, err
 	}
-	host, err := d.driver.AllocHost(maxBatchSize * faultSlotSize)
+	host, err := d.driver.AllocHost(faultPageSize)
 	if err != nil {
 		return nil, errors.Join(err, memory.Free())
 	}

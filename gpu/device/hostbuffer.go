@@ -16,14 +16,15 @@ func (q Queue) NewHostBuffer(size int) (*HostBuffer, error) {
 		if size < 0 {
 			return invalid("the size %d is negative", size)
 		} else if size > 0 {
-			b, err = q.insist(size, func() (*block, error) {
-				return d.adopt(pinnedBlock, size, func() (driver.Memory, error) {
+			err = q.insist(size, func() (err error) {
+				b, err = d.adopt(pinnedBlock, size, func() (driver.Memory, error) {
 					memory, err := d.driver.AllocHost(size)
 					if err == nil {
 						clear(memory.Bytes())
 					}
 					return memory, err
 				})
+				return err
 			})
 			if err != nil {
 				return err

@@ -45,6 +45,11 @@ func (q Queue) Launch(k *Kernel, grid Grid, args []byte, buffers ...Span) error 
 		if q.recording != nil {
 			return q.recording.addLaunch(q, uses[:len(buffers)], loaded, grid, args)
 		}
+		if len(p.Faults) > 0 {
+			if err := q.stockFaultPage(); err != nil {
+				return err
+			}
+		}
 		return q.submit(p.Name, uses[:len(buffers)], func(b *batch) error {
 			if grid.isEmpty() {
 				return nil

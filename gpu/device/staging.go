@@ -39,7 +39,7 @@ func (q Queue) stage(size int) (staged, error) {
 		if oldest := s.oldest(); s.chunksHeld >= chunksPerStream && oldest != nil {
 			err = q.wait(oldest)
 		} else {
-			err = s.startChunk()
+			err = q.insist(chunkSize, s.startChunk)
 		}
 		if err != nil {
 			return staged{}, err
@@ -94,7 +94,8 @@ func (d *Device) dropChunk(chunk *stagingChunk) {
 	if chunk.stream.chunksHeld--; chunk.stream.chunk == chunk {
 		chunk.stream.chunk = nil
 	}
-	if len(d.spareChunks) < maxSpareChunks || d.closed {
+	// Each stream fills a chunk of its own, and a driver may stall them all to pin or unpin one.
+	if len(d.spareChunks) < maxSpareChunks+len(d.streams) || d.closed {
 		d.spareChunks = append(d.spareChunks, chunk)
 		return
 	}

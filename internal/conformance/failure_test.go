@@ -193,10 +193,35 @@ func TestAStalledDeviceHoldsNoCallPastItsDeadline(t *testing.T) {
 	})
 }
 
-func TestPinnedMemoryIsRetriedAfterFreeing(t *testing.T) {
+func TestEveryKindOfMemoryIsRetriedAfterFreeing(t *testing.T) {
 	onOwnStandIn(t, func(r *rig, sim *cudasim.Sim) {
 		sim.FailCall("cuMemHostAlloc", 1, cudasim.OutOfMemory)
 		r.ok(errOf(r.s.NewHostBuffer(64)))
+
+		table, index := r.must(gpu.FromSlice(r.s, []float32{5})), r.must(gpu.FromSlice(r.s, []int64{0}))
+		sim.FailCall("cuMemHostAlloc", 1, cudasim.OutOfMemory) // for the kernel's fault word
+		r.expect("the row", r.must(r.ops.IndexSelect(table, 0, index)), constant(5, 1), exact)
+
+		sim.FailCall("cuMemHostAlloc", 1, cudasim.OutOfMemory) // for a second chunk of staging
+		r.buffer(make([]byte, 3*device.PieceSize))
+	})
+}
+
+func TestManyStreamsKeepTheirStagingMemory(t *testing.T) {
+	onOwnStandIn(t, func(r *rig, sim *cudasim.Sim) {
+		var views []*gpu.Session
+		for range 12 {
+			views = append(views, r.onNewStream(r.s))
+		}
+		for _, view := range views {
+			r.must(gpu.FromSlice(view, []float32{1}))
+		}
+		for _, view := range views {
+			r.ok(view.Sync())
+		}
+		if freed := sim.Calls("cuMemFreeHost"); freed != 0 {
+			r.Errorf("%d chunks were unpinned", freed)
+		}
 	})
 }
 
