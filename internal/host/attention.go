@@ -76,7 +76,7 @@ type attender[F fmath.Float] struct {
 
 	queries, sums, scores, packedKeys, packedValues, bias matrix
 	greatest, weights                                     [attentionQueries]F
-	factor                                                [1]F // here, so that passing it allocates nothing
+	factor                                                []F // one element of the workspace, since an operand escapes to the heap
 
 	k, v, mask   matrix // of the present head
 	top, counted int
@@ -111,6 +111,7 @@ func (w *attender[F]) divide(space []byte, rows int) {
 		return taken
 	}
 	keys := roundUp(min(attentionKeys, w.K.Dims[2]), width)
+	w.factor = elements[F](take(1, 1).data)[:1]
 	w.scores, w.bias = take(attentionBand, keys), take(1, keys)
 	w.queries, w.sums = take(rows, w.size), take(rows, roundUp(w.valueSize, width))
 	if !w.inPlace {
@@ -125,7 +126,7 @@ func (w *attender[F]) visible(row int) int {
 
 func (w *attender[F]) scale(values []F, by F) {
 	w.factor[0] = by
-	w.ops.Binary(arith.Mul, values, values, w.factor[:], false)
+	w.ops.Binary(arith.Mul, values, values, w.factor, false)
 }
 
 func (w *attender[F]) block(ctx context.Context, dst, q matrix, rows int) {
@@ -230,9 +231,9 @@ func (w *attender[F]) weigh(scores []F, row, first int) {
 }
 
 func (w *attender[F]) applyMask(scores []F, mask matrix) {
-	switch {
-	case mask.typ == 0:
-	case mask.typ == dtype.Bool:
+	switch mask.typ {
+	case 0:
+	case dtype.Bool:
 		for i := range scores {
 			if mask.data[mask.offset+i*mask.colStride] == 0 {
 				scores[i] = -fmath.Inf[F]()

@@ -85,7 +85,7 @@ func (a *Attention) OnDevice(q device.Queue) error {
 }
 
 func (a *Attention) singly(q device.Queue) error {
-	laneBits := min(max(laneBitsFor(ceilDiv(a.valueSize(), 4)), attention.LeastLaneBits), attention.MostLaneBits)
+	laneBits := max(laneBitsFor(ceilDiv(a.valueSize(), 4)), attention.LeastLaneBits)
 	grid := device.Grid{a.heads(), a.queries(), ceilDiv(a.valueSize(), 4<<laneBits)}
 	return a.launch(q, grid, func(grid device.Grid, dst device.Span, p attention.Plan) error {
 		if a.Q.Type == dtype.Float64 {

@@ -16,13 +16,13 @@ type partial[F fmath.Float] struct {
 func raise[F fmath.Float, Raw any, C codec[F, Raw]](c C, p *partial[F], score F) (shift F) {
 	greatest := greater(p.greatest, score)
 	shift = Shift(greatest)
-	decay := c.exp(p.greatest - shift)
+	decay := c.Exp(p.greatest - shift)
 	*p = partial[F]{scaled(p.values, decay), greatest, p.weight * decay}
 	return shift
 }
 
 func merge[F fmath.Float, Raw any, C codec[F, Raw]](c C, p *partial[F], other partial[F]) {
-	factor := c.exp(other.greatest - raise(c, p, other.greatest))
+	factor := c.Exp(other.greatest - raise(c, p, other.greatest))
 	p.values, p.weight = addScaled(p.values, other.values, factor), p.weight+other.weight*factor
 }
 

@@ -11,8 +11,8 @@ import (
 const (
 	// SingleRound is the keys in a round.
 	SingleRound = GroupSize
-	// LeastLaneBits and MostLaneBits bound the logarithm of a team's size.
-	LeastLaneBits, MostLaneBits = 4, 8
+	// LeastLaneBits is the logarithm of the smallest team, which gives each a run.
+	LeastLaneBits = 4
 
 	keyLanes = 4
 	runKeys  = 16
@@ -96,19 +96,19 @@ func shareOfDots[F fmath.Float, Raw any, C codec[F, Raw]](c C, q, k []byte, plan
 		//simt:unroll
 		for j := range 4 {
 			if from+j*step < plan.Size {
-				ofQuery[j] = c.quad(q, query+from+j*step)
+				ofQuery[j] = c.Quad(q, query+from+j*step)
 				//simt:unroll
 				for i := range int32(4) {
-					ofKeys[j][i] = c.quad(k, keys+int(min(key+i*apart, count-1))*plan.K.RowStride+from+j*step)
+					ofKeys[j][i] = c.Quad(k, keys+int(min(key+i*apart, count-1))*plan.K.RowStride+from+j*step)
 				}
 			}
 		}
 		//simt:unroll
 		for j := range 4 {
-			x := c.widen(elements, ofQuery[j])
+			x := c.Widen(elements, ofQuery[j])
 			//simt:unroll
 			for i := range 4 {
-				dots[i] = dot(dots[i], x, c.widen(elements, ofKeys[j][i]))
+				dots[i] = dot(dots[i], x, c.Widen(elements, ofKeys[j][i]))
 			}
 		}
 	}
@@ -122,7 +122,7 @@ func addRun[F fmath.Float, Raw any, C codec[F, Raw]](c C, total *partial[F], sco
 	//simt:unroll
 	for i := range runKeys {
 		if int32(i) < count {
-			raw[i] = c.quad(v, position)
+			raw[i] = c.Quad(v, position)
 		}
 		position += stride
 		greatest = greater(greatest, scores[i])
@@ -130,7 +130,7 @@ func addRun[F fmath.Float, Raw any, C codec[F, Raw]](c C, total *partial[F], sco
 	shift := raise(c, total, greatest)
 	//simt:unroll
 	for i := range runKeys {
-		weight := c.exp(scores[i] - shift)
-		total.values, total.weight = addScaled(total.values, c.widen(plan.V.Format.Type, raw[i]), weight), total.weight+weight
+		weight := c.Exp(scores[i] - shift)
+		total.values, total.weight = addScaled(total.values, c.Widen(plan.V.Format.Type, raw[i]), weight), total.weight+weight
 	}
 }

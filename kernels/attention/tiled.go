@@ -97,7 +97,7 @@ func tiled[F fmath.Float, Raw any, C codec[F, Raw]](t *simt.Thread, c C, dst, q,
 			var weights [4]F
 			//simt:unroll
 			for i := range 4 {
-				weights[i] = c.exp(scores[0][i] - shift[i])
+				weights[i] = c.Exp(scores[0][i] - shift[i])
 				sums.weight[i] += weights[i]
 			}
 			scores = [4][4]F{scores[1], scores[2], scores[3]}
@@ -106,9 +106,9 @@ func tiled[F fmath.Float, Raw any, C codec[F, Raw]](t *simt.Thread, c C, dst, q,
 				if left := panel*TiledPanel + half*Tile; left < plan.ValueSize {
 					var raw Raw
 					if column := left + 4*int(me.column); key+me.row < count && column < plan.ValueSize {
-						raw = c.quad(v, at.v+(first+int(key+me.row))*plan.V.RowStride+column)
+						raw = c.Quad(v, at.v+(first+int(key+me.row))*plan.V.RowStride+column)
 					}
-					s.exchange(t, me.inRow(me.column), weights, me.row*side+me.column, c.widen(plan.V.Format.Type, raw))
+					s.exchange(t, me.inRow(me.column), weights, me.row*side+me.column, c.Widen(plan.V.Format.Type, raw))
 					s.addValues(&sums.values[half], me)
 				}
 			}
@@ -136,12 +136,12 @@ func tileOfDots[F fmath.Float, Raw any, C codec[F, Raw]](
 	keys += int(min(row, keyCount-1))*plan.K.RowStride + depth
 	var ofQuery, ofKey, zero Raw
 	if depth < plan.Size {
-		ofQuery, ofKey = c.quad(q, queries), c.quad(k, keys)
+		ofQuery, ofKey = c.Quad(q, queries), c.Quad(k, keys)
 	}
 	for from := 0; from < plan.Size; from += side {
-		s.exchange(t, thread, c.widen(elements, ofQuery), stagedKey(row, thread%4), c.widen(elements, ofKey))
+		s.exchange(t, thread, c.Widen(elements, ofQuery), stagedKey(row, thread%4), c.Widen(elements, ofKey))
 		if ofQuery, ofKey = zero, zero; from+side+depth < plan.Size {
-			ofQuery, ofKey = c.quad(q, queries+from+side), c.quad(k, keys+from+side)
+			ofQuery, ofKey = c.Quad(q, queries+from+side), c.Quad(k, keys+from+side)
 		}
 		for quad := range int32(4) {
 			//simt:unroll
@@ -181,7 +181,7 @@ func raiseTile[F fmath.Float, Raw any, C codec[F, Raw]](c C, sums *tileSums[F], 
 	//simt:unroll
 	for i := range 4 {
 		shift[i] = Shift(greatest[i])
-		decay := c.exp(sums.greatest[i] - shift[i])
+		decay := c.Exp(sums.greatest[i] - shift[i])
 		sums.values[0][i], sums.values[1][i] = scaled(sums.values[0][i], decay), scaled(sums.values[1][i], decay)
 		sums.weight[i] *= decay
 	}
