@@ -82,7 +82,8 @@ func TestQueuedWorkIsBounded(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 500*time.Millisecond)
 	defer cancel()
 	queued := 0
-	for ; s.WithContext(ctx).Zero(b.Span()) == nil; queued++ {
+	for s.WithContext(ctx).Zero(b.Span()) == nil {
+		queued++
 	}
 	if queued > 1100 {
 		t.Errorf("%d operations were queued on a stalled device", queued)

@@ -51,7 +51,8 @@ func (d *Device) load(k *Kernel) (*loadedKernel, error) {
 func (d *Device) Supports(k *Kernel) bool { return d.supports(k.Describe()) == nil }
 
 func (d *Device) supports(p *driver.Program) error {
-	has, lacking := d.info.Capabilities, ""
+	var lacking string
+	has := d.info.Capabilities
 	threads, shared := p.GroupSize[0]*p.GroupSize[1]*p.GroupSize[2], p.SharedMemory+p.DynamicSharedMemory
 	switch {
 	case p.Needs.Float64 && !has.Float64:

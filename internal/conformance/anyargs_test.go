@@ -176,23 +176,21 @@ func (r *rig) callEveryMethod(t reflect.Type, rounds int, vast bool, receiver fu
 		}
 		r.ok(on.Scope(func(s *gpu.Session) error {
 			o := newOddities(r, s, other, closed, folder, vast)
+			complaint := ""
 			try := func(s *gpu.Session) error {
-				if complaint := o.call(reflect.ValueOf(receiver(s, o)), method.Name, s.Sync); complaint != "" {
-					r.Errorf("%v.%s: %s", t, method.Name, complaint)
-					return context.Canceled
-				}
+				complaint = o.call(reflect.ValueOf(receiver(s, o)), method.Name, s.Sync)
 				return nil
 			}
-			for range rounds {
-				err := s.Scope(func(s *gpu.Session) error {
+			for round := 0; round < rounds && complaint == ""; round++ {
+				_ = s.Scope(func(s *gpu.Session) error { // which fails once the method has closed the session
 					if vast && t.Kind() == reflect.Struct {
 						return errOf(s.RecordGraph(try))
 					}
 					return try(s)
 				})
-				if err != nil {
-					break
-				}
+			}
+			if complaint != "" {
+				r.Errorf("%v.%s: %s", t, method.Name, complaint)
 			}
 			return nil
 		}))
@@ -204,7 +202,7 @@ func TestNoArgumentPanics(t *testing.T) {
 		if !r.full() {
 			r.Skip("the calls that succeed would compile nearly every kernel")
 		}
-		rounds := 150
+		const rounds = 150
 		for _, vast := range []bool{false, true} {
 			r.callEveryMethod(reflect.TypeFor[gpu.TensorOps](), rounds, vast, func(s *gpu.Session, _ *oddities) any { return s.Tensor() })
 			r.callEveryMethod(reflect.TypeFor[gpu.MLOps](), 4*rounds, vast, func(s *gpu.Session, _ *oddities) any { return s.ML() })

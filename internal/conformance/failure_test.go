@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -233,9 +234,17 @@ func TestClosingAGraphWaitsForItsWorkOnWrappedMemory(t *testing.T) {
 		wrapped, err := r.s.WrapMemory(address, 64)
 		r.ok(err)
 		graph, err := r.s.RecordGraph(func(s *gpu.Session) error { return s.Zero(wrapped.Span()) })
-		r.ok(errors.Join(err, wrapped.Close(), r.s.Replay(graph), graph.Close()))
-		// The stand-in objects if queued work still uses what this frees.
-		r.ok(errors.Join(owner.Close(), r.s.Trim()))
+		sim.Pause()
+		r.ok(errors.Join(err, wrapped.Close(), r.s.Replay(graph)))
+		var resumed atomic.Bool
+		time.AfterFunc(20*time.Millisecond, func() {
+			resumed.Store(true)
+			sim.Resume()
+		})
+		if r.ok(graph.Close()); !resumed.Load() {
+			r.Error("the memory's owner could free it under a queued replay")
+		}
+		r.ok(owner.Close())
 	})
 }
 
