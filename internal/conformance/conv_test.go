@@ -3,6 +3,7 @@ package conformance
 import (
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -210,7 +211,10 @@ func TestConvOnLargeTiles(t *testing.T) {
 		if !r.full() {
 			r.Skip("only in the full tier")
 		}
-		r.checkConv(gpu.Float32, convCase{1, 36, 3, 130, evenWindow(3, 1, 1, 131)})
+		launches := r.convKernels(func() { r.checkConv(gpu.Float32, convCase{1, 36, 3, 130, evenWindow(3, 1, 1, 131)}) })
+		if r.s.Backend() != gpu.CPU && !slices.Contains(launches, "ConvInto LargeFloat32") {
+			r.Errorf("launched %q", launches)
+		}
 	})
 }
 
@@ -230,11 +234,23 @@ func TestConvMayOverwriteItsInputAndReplays(t *testing.T) {
 	})
 }
 
+func TestConvGradWeightRepeatsOnAnyNumberOfCores(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	onEveryBackend(t, func(r *rig) {
+		x, gradient := r.upload(r.randomArray(gpu.Float32, 4, 6, 50, 50)), r.upload(r.randomArray(gpu.Float32, 4, 7, 48, 48))
+		on := func(cores int) array {
+			runtime.GOMAXPROCS(cores)
+			return r.download(r.must(r.s.ML().ConvGradWeight(x, gradient, []int{3}, ml.ConvOptions{})))
+		}
+		r.compare("the gradient on five cores", on(5), on(1), exact)
+	})
+}
+
 // Coordinates need 64 bits here, though the tensors are tiny.
 func TestConvolutionsReachFar(t *testing.T) {
 	const far = 1 << 40
 	onEveryBackend(t, func(r *rig) {
-		for _, out := range []int{1, 5} {
+		for _, out := range []int{1, 5, 520} {
 			r.checkConv(gpu.Float32, convCase{2, 1, 5, out, windowCase{[]int{3, 6}, []int{2, 3}, []int{1, 1}, []int{1, far}, []int{1, far}}})
 			r.checkConv(gpu.Float32, convCase{2, 1, 5, out, windowCase{[]int{6}, []int{3}, []int{far}, []int{far}, []int{1}}})
 		}

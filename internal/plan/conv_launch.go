@@ -2,6 +2,7 @@ package plan
 
 import (
 	"context"
+	"math"
 	"math/bits"
 
 	"github.com/puregpu/puregpu/gpu/device"
@@ -64,8 +65,18 @@ func (r *correlation) newSweep() host.Sweep {
 }
 
 // portably queues the host's body or a portable kernel.
-func (r *correlation) portably(q device.Queue) error {
-	op := &convOp{correlation: *r, sweep: r.newSweep()}
+func (r *correlation) portably(q device.Queue) (err error) {
+	op := &convOp{correlation: *r}
+	var temps Temps
+	defer temps.Close()
+	// The host takes a group at a time, so it would fetch each cache line once for every group in it.
+	const lineBytes = 64
+	if stride := r.x.Strides[groupAxis]; q.OnHost() && r.groups() > 1 && max(stride, -stride) < lineBytes/r.x.Type.Size() && !r.x.Repeats() {
+		if op.x, err = temps.Packed(q, r.x.Type, r.x); err != nil {
+			return err
+		}
+	}
+	op.sweep = op.newSweep()
 	op.divide(q.OnHost())
 	return op.runInParts(q)
 }
@@ -148,12 +159,19 @@ func (op *convOp) OnDevice(q device.Queue) error {
 	launch, side := gen.SmallFloat32, tile.Small
 	if op.x.Type == dtype.Float64 {
 		launch = gen.SmallFloat64
-	} else if op.rows() > tile.Small && op.tiles(tile.Large)*op.parts >= computeUnits(q) {
+	} else if op.rows() > tile.Small && op.tiles(tile.Large)*op.parts >= computeUnits(q) && op.fitsIn32Bits() {
 		launch, side = gen.LargeFloat32, tile.Large
 	}
 	p := op.tiledPlan()
 	grid := device.Grid{ceilDiv(op.stops(), side), ceilDiv(op.rows(), side), p.Batch.Count}
 	return launch(q, grid, op.dst.Storage, op.x.Storage, op.weight.Storage, op.bias.Storage, p)
+}
+
+// fitsIn32Bits reports whether taps, places, and positions in x and the weight, do.
+func (op *convOp) fitsIn32Bits() bool {
+	_, endOfX := op.x.Extent()
+	_, endOfWeight := op.weight.Extent()
+	return max(endOfX, endOfWeight, op.sweep.Bounds.Origin, op.taps()+2*tile.Depth) <= math.MaxUint32
 }
 
 func (op *convOp) operands() conv.Operands {

@@ -10,27 +10,27 @@ import (
 // scattered is four elements anywhere in a buffer. Those not present read as zero.
 type scattered struct {
 	positions [4]int
-	present   [4]bool
+	present   uint32 // a bit for each
 }
 
 // gatherer is a codec that also reads scattered elements. Nothing looks at them
-// until widen, so the loads stay in flight.
+// until Widen, so the loads stay in flight.
 type gatherer[V arith.Value, Raw any] interface {
 	strided.Codec[V, Raw]
-	gather(src []byte, f strided.Format, s *scattered) Raw
-	widen(f strided.Format, raw Raw) [4]V
+	Gather(src []byte, f strided.Format, s *scattered) Raw
+	Widen(f strided.Format, raw Raw) [4]V
 }
 
 type float32s struct{ strided.Float32s }
 
-func (float32s) gather(src []byte, f strided.Format, s *scattered) strided.Packed {
+func (float32s) Gather(src []byte, f strided.Format, s *scattered) strided.Packed {
 	if f.Type == dtype.Float32 {
 		return load[uint32, uint32](src, s, 4)
 	}
 	return load[uint16, uint32](src, s, 2)
 }
 
-func (c float32s) widen(f strided.Format, raw strided.Packed) [4]float32 {
+func (c float32s) Widen(f strided.Format, raw strided.Packed) [4]float32 {
 	if f.Type != dtype.Float32 {
 		raw = strided.Packed{raw[0] | raw[1]<<16, raw[2] | raw[3]<<16}
 	}
@@ -39,16 +39,16 @@ func (c float32s) widen(f strided.Format, raw strided.Packed) [4]float32 {
 
 type float64s struct{ strided.Float64s }
 
-func (float64s) gather(src []byte, _ strided.Format, s *scattered) [4]uint64 {
+func (float64s) Gather(src []byte, _ strided.Format, s *scattered) [4]uint64 {
 	return load[uint64, uint64](src, s, 8)
 }
 
-func (c float64s) widen(f strided.Format, raw [4]uint64) [4]float64 { return c.Decode(f, raw) }
+func (c float64s) Widen(f strided.Format, raw [4]uint64) [4]float64 { return c.Decode(f, raw) }
 
 func load[Element, Word uint16 | uint32 | uint64](src []byte, s *scattered, size int) (words [4]Word) {
 	//simt:unroll
 	for i := range 4 {
-		if s.present[i] {
+		if s.present>>i&1 != 0 {
 			words[i] = Word(simt.Load[Element](src, s.positions[i]*size))
 		}
 	}

@@ -34,75 +34,82 @@ type Plan struct {
 	PartDepth int
 }
 
-// LargeFloat32 serves float32, float16 and bfloat16, with 8×8 results a thread.
+// LargeFloat32 serves float32, float16 and bfloat16, with 8×8 results a thread. They
+// leave registers only for taps, places, and positions in x and the weight, of 32 bits.
 //
 //simt:kernel group=256 resident=2
 func LargeFloat32(t *simt.Thread, dst, x, weight, bias []byte, plan Plan) {
-	convolve(t, float32s{}, dst, x, weight, bias, &plan, simt.Shared[tile.LargeStaging](t)[:], tile.Large)
+	convolve[uint32](t, float32s{}, dst, x, weight, bias, &plan, simt.Shared[tile.LargeStaging](t)[:], tile.Large)
 }
 
 // SmallFloat32 serves the same types, with 4×4 results a thread.
 //
 //simt:kernel group=256
 func SmallFloat32(t *simt.Thread, dst, x, weight, bias []byte, plan Plan) {
-	convolve(t, float32s{}, dst, x, weight, bias, &plan, simt.Shared[tile.SmallStaging[float32]](t)[:], tile.Small)
+	convolve[int](t, float32s{}, dst, x, weight, bias, &plan, simt.Shared[tile.SmallStaging[float32]](t)[:], tile.Small)
 }
 
 // SmallFloat64 serves float64.
 //
 //simt:kernel group=256
 func SmallFloat64(t *simt.Thread, dst, x, weight, bias []byte, plan Plan) {
-	convolve(t, float64s{}, dst, x, weight, bias, &plan, simt.Shared[tile.SmallStaging[float64]](t)[:], tile.Small)
+	convolve[int](t, float64s{}, dst, x, weight, bias, &plan, simt.Shared[tile.SmallStaging[float64]](t)[:], tile.Small)
 }
 
+// position is the type of taps, of places, and of positions in x and the weight.
+type position interface{ int | uint32 }
+
 // feed is the four rows and four columns of which a thread stages one tap each round.
-type feed struct {
+type feed[P position] struct {
 	quad, tap         int32
-	rows              int32 // how many of the four exist
-	weight            int
-	positions, places [4]int
+	rows              uint32 // a bit for each that exists
+	weight            P
+	positions, places [4]P
 }
 
 // newFeed gives 32 neighbouring threads 4 quads by 8 taps, which touches few cache
 // lines whichever of the two is dense, in an order that spreads them over the banks.
-func newFeed(t *simt.Thread, plan *Plan, origin [4]int, side int32) feed {
+func newFeed[P position](t *simt.Thread, plan *Plan, origin [4]int, side int32) feed[P] {
 	thread := int32(t.LocalX())
-	f := feed{quad: (thread>>5<<2 | thread&3) % (side / 4), tap: thread&4 | thread>>3&3}
+	f := feed[P]{quad: (thread>>5<<2 | thread&3) % (side / 4), tap: thread&4 | thread>>3&3}
 	row, column := t.GroupY()*int(side)+int(f.quad*4), t.GroupX()*int(side)+int(f.quad*4)
-	f.rows = int32(max(min(plan.Rows.Count-row, 4), 0))
-	f.weight = origin[2] + row*plan.Rows.Weight
+	f.rows = 1<<uint32(max(min(plan.Rows.Count-row, 4), 0)) - 1
+	f.weight = P(origin[2] + row*plan.Rows.Weight)
 	//simt:unroll
 	for i := range 4 {
 		at, _ := plan.Columns.Locate(min(column+i, plan.Columns.Count-1)) // a repeat is never stored
-		f.positions[i], f.places[i] = origin[1]+at[1], at[2]
+		f.positions[i], f.places[i] = P(origin[1]+at[1]), P(at[2])
 	}
 	return f
 }
 
 // fetch requests the thread's elements of the round that starts at a tap.
-func fetch[V arith.Value, Raw any, C gatherer[V, Raw]](
-	codec C, x, weight []byte, plan *Plan, f *feed, first, end int, ofWeight, ofX bool,
+func fetch[P position, V arith.Value, Raw any, C gatherer[V, Raw]](
+	codec C, x, weight []byte, plan *Plan, f *feed[P], first, end P, ofWeight, ofX bool,
 ) (weights, values Raw) {
-	tap := first + int(f.tap)
-	at, _ := plan.Taps.Locate(tap)
+	tap := first + P(f.tap)
+	at, _ := plan.Taps.Locate(int(tap))
 	var inWeight, inX scattered
+	if ofWeight && tap < end {
+		inWeight.present = f.rows
+	}
 	//simt:unroll
 	for i := range 4 {
-		inWeight.positions[i] = f.weight + at[0] + i*plan.Rows.Weight
-		inWeight.present[i] = ofWeight && tap < end && int32(i) < f.rows
-		inX.positions[i] = f.positions[i] + at[1]
-		inX.present[i] = ofX && tap < end && plan.Operands.Bounds.Contains(f.places[i]+at[2])
+		inWeight.positions[i] = int(f.weight + P(at[0]) + P(i)*P(plan.Rows.Weight))
+		inX.positions[i] = int(f.positions[i] + P(at[1]))
+		if ofX && tap < end && window.Within(plan.Operands.Bounds, f.places[i]+P(at[2])) {
+			inX.present |= 1 << i
+		}
 	}
-	return codec.gather(weight, plan.Operands.Src, &inWeight), codec.gather(x, plan.Operands.Src, &inX)
+	return codec.Gather(weight, plan.Operands.Src, &inWeight), codec.Gather(x, plan.Operands.Src, &inX)
 }
 
-func convolve[V arith.Value, Raw any, C gatherer[V, Raw]](
+func convolve[P position, V arith.Value, Raw any, C gatherer[V, Raw]](
 	t *simt.Thread, codec C, dst, x, weight, bias []byte, plan *Plan, staging [][4]V, side int32,
 ) {
 	origin, part := plan.Batch.Locate(t.GroupZ())
-	first := part * plan.PartDepth
-	end := min(first+plan.PartDepth, plan.Taps.Count)
-	thread, f := int32(t.LocalX()), newFeed(t, plan, origin, side)
+	first, end := P(part*plan.PartDepth), P(min((part+1)*plan.PartDepth, plan.Taps.Count))
+	thread, f := int32(t.LocalX()), newFeed[P](t, plan, origin, side)
 	rowQuad, columnQuad := tile.QuadsOf(thread)
 	// A small tile needs half of the threads for each factor.
 	ofWeight, ofX := side == tile.Large || thread < tile.GroupSize/2, side == tile.Large || thread >= tile.GroupSize/2
@@ -112,10 +119,10 @@ func convolve[V arith.Value, Raw any, C gatherer[V, Raw]](
 	weights, values := fetch(codec, x, weight, plan, &f, first, end, ofWeight, ofX)
 	for ; first < end; first += tile.Depth {
 		if ofWeight {
-			staging[base+slot] = codec.widen(plan.Operands.Src, weights)
+			staging[base+slot] = codec.Widen(plan.Operands.Src, weights)
 		}
 		if ofX {
-			staging[base+factorSize+slot] = codec.widen(plan.Operands.Src, values)
+			staging[base+factorSize+slot] = codec.Widen(plan.Operands.Src, values)
 		}
 		t.Barrier()
 		weights, values = fetch(codec, x, weight, plan, &f, first+tile.Depth, end, ofWeight, ofX)

@@ -35,7 +35,12 @@ func (b *Bounds) AddAxis(size, reach int) (step int) {
 }
 
 // Contains reports whether a place is an element, and not padding.
-func (b Bounds) Contains(place int) bool { return place&^(place-b.Sizes)&b.Origin == b.Origin }
+func (b Bounds) Contains(place int) bool { return Within(b, place) }
+
+// Within is Contains for a place of any type that has room for the fields.
+func Within[P int | uint32](b Bounds, place P) bool {
+	return place&^(place-P(b.Sizes))&P(b.Origin) == P(b.Origin)
+}
 
 // Taps is the elements of a window, as lines along its innermost axis.
 type Taps[P strided.Positions] struct {
