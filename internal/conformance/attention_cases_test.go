@@ -42,7 +42,7 @@ func (r *rig) eachAttentionPath(test func(c *attentionCase)) {
 }
 
 func TestAttentionOnTensorCores(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		if r.s.Backend() != gpu.CUDA || !r.full() && r.emulated() {
 			r.Skip("the variants need CUDA, and on the stand-in the full tier")
 		}
@@ -68,7 +68,7 @@ func TestAttentionOnTensorCores(t *testing.T) {
 
 // Scores that keep rising move the softmax's shift in every round, and the least float is a common mask.
 func TestAttentionWithExtremeScores(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		r.eachAttentionPath(func(c *attentionCase) {
 			c.mask = buildFloats(gpu.Float32, []int{c.keys}, func(i []int) float64 { return float64(i[0]/32*8 - 64) })
 			r.checkAttention(c)
@@ -91,7 +91,7 @@ func TestAttentionWithExtremeScores(t *testing.T) {
 
 // A decoder's step reads slices of a fused projection and of a cache, and writes joined heads.
 func TestAttentionReplaysWhileACacheFills(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, capacity := range []int{1024, 1500} {
 			c := r.plainAttention(gpu.Float32, attentionShape{1, 2, 2, 1, capacity, 16, 16})
 			c.causal, c.lengths = true, buildInts(gpu.Int32, nil, func([]int) int64 { return 0 })
@@ -119,7 +119,7 @@ func TestAttentionReplaysWhileACacheFills(t *testing.T) {
 }
 
 func TestAttentionReportsBadLengths(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		r.eachAttentionPath(func(c *attentionCase) {
 			for t, length := range map[gpu.DType]int64{gpu.Int8: -128, gpu.Int32: int64(c.keys + 1), gpu.Int64: 1<<40 + 1, gpu.Uint64: math.MinInt64} {
 				c.lengths = buildInts(t, nil, func([]int) int64 { return length })
@@ -137,7 +137,7 @@ func TestAttentionReportsBadLengths(t *testing.T) {
 }
 
 func TestAttentionMemoryIsLinear(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		lengths := []int{256, 1100}
 		if !r.emulated() {
 			lengths = append(lengths, 8192)
@@ -156,7 +156,7 @@ func TestAttentionMemoryIsLinear(t *testing.T) {
 }
 
 func TestAttentionMayOverwriteItsInputs(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		c := r.plainAttention(gpu.Float32, attentionShape{1, 1, 1, 200, 200, 8, 8})
 		c.k, c.v = c.q, c.q
 		x := r.upload(c.q)
@@ -166,7 +166,7 @@ func TestAttentionMayOverwriteItsInputs(t *testing.T) {
 }
 
 func TestAttentionRefusesBadInput(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		zeros := func(t gpu.DType, shape ...int) *gpu.Tensor { return r.must(r.ops.Zeros(t, shape...)) }
 		floats := func(shape ...int) *gpu.Tensor { return zeros(gpu.Float32, shape...) }
 		q, kv, closed, whole := floats(2, 4, 3, 8), floats(2, 2, 5, 8), zeros(gpu.Int32), zeros(gpu.Int32, 2, 4, 3, 8)

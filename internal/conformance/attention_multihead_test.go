@@ -9,7 +9,7 @@ import (
 )
 
 func TestMultiHeadAttentionMatchesReference(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for range r.rounds(12) {
 			s := attentionShape{
 				batch: r.attentionSize(1, 3), keyHeads: r.attentionSize(1, 2), queries: r.attentionSize(1, 7, 20),
@@ -43,7 +43,7 @@ func TestMultiHeadAttentionMatchesReference(t *testing.T) {
 }
 
 func TestMultiHeadAttentionRefusesBadInput(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		floats := func(shape ...int) *gpu.Tensor { return r.must(r.ops.Zeros(gpu.Float32, shape...)) }
 		x, square, flat, narrow, none := floats(2, 3, 8), floats(8, 8), floats(3, 8), floats(6, 8), floats(0, 8)
 		type arguments struct {

@@ -176,7 +176,7 @@ func (r *rig) checkAttention(c *attentionCase) {
 func (r *rig) attentionSize(choices ...int) int { return choices[r.random.IntN(len(choices))] }
 
 func TestAttentionMatchesReference(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, t := range r.types(floatTypes...) {
 			for range r.rounds(24) {
 				s := attentionShape{
@@ -207,7 +207,7 @@ func TestAttentionAtExtremeShapes(t *testing.T) {
 		{0, 2, 1, 3, 5, 4, 4},
 		{1, 0, 0, 3, 5, 4, 4},
 	}
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, t := range r.types(gpu.Float32, gpu.BFloat16, gpu.Float64) {
 			for _, s := range shapes[:max(r.rounds(len(shapes)), 2)] {
 				r.checkAttention(r.plainAttention(t, s))

@@ -124,6 +124,17 @@ func onEveryBackend(t *testing.T, test func(r *rig)) {
 	}
 }
 
+// beyondTheSample is onEveryBackend for a test that an emulated device runs only in
+// the full tier, because it would spend most of its time compiling kernels.
+func beyondTheSample(t *testing.T, test func(r *rig)) {
+	onEveryBackend(t, func(r *rig) {
+		if r.emulated() && !r.full() {
+			r.Skipf("an emulated device runs it with PUREGPU_BACKENDS=%s", r.backend.name)
+		}
+		test(r)
+	})
+}
+
 func (r *rig) scoped(t *testing.T, test func(r *rig)) {
 	before := r.s.Stats().BytesInUse
 	defer func() {

@@ -27,7 +27,7 @@ func (r *rig) convKernels(work func()) (launches []string) {
 }
 
 func onTensorCores(t *testing.T, test func(r *rig, elementType gpu.DType, suffix string)) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		if r.s.Device().Backend != gpu.CUDA || r.s.Device().Capabilities.ComputeCapability < 80 || !r.full() {
 			r.Skip("only in the full tier, on CUDA 8.0 or later")
 		}

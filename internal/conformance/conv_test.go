@@ -166,7 +166,7 @@ func (r *rig) randomConv() convCase {
 }
 
 func TestConvolutionsOnRandomViews(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		rounds := 100
 		if r.emulated() {
 			rounds = 16
@@ -194,7 +194,7 @@ func TestConvolutionsOfEachKind(t *testing.T) {
 		"no batch":            {0, 1, 2, 3, evenWindow(3, 1, 1, 5)},
 		"no input channels":   {2, 2, 0, 3, evenWindow(3, 2, 1, 5, 4)},
 	}
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for name, c := range cases {
 			r.run(name, func(r *rig) {
 				for _, elementType := range r.types(gpu.Float32, gpu.BFloat16, gpu.Float64) {
@@ -207,7 +207,7 @@ func TestConvolutionsOfEachKind(t *testing.T) {
 
 // The groups give even a large GPU a tile for each of its units.
 func TestConvOnLargeTiles(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		if !r.full() {
 			r.Skip("only in the full tier")
 		}
@@ -219,7 +219,7 @@ func TestConvOnLargeTiles(t *testing.T) {
 }
 
 func TestConvMayOverwriteItsInputAndReplays(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		line := func(values ...float64) array {
 			return buildFloats(gpu.Float32, []int{1, 1, len(values)}, func(index []int) float64 { return values[index[2]] })
 		}
@@ -236,7 +236,7 @@ func TestConvMayOverwriteItsInputAndReplays(t *testing.T) {
 
 func TestConvGradWeightRepeatsOnAnyNumberOfCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		x, gradient := r.upload(r.randomArray(gpu.Float32, 4, 6, 50, 50)), r.upload(r.randomArray(gpu.Float32, 4, 7, 48, 48))
 		on := func(cores int) array {
 			runtime.GOMAXPROCS(cores)
@@ -249,7 +249,7 @@ func TestConvGradWeightRepeatsOnAnyNumberOfCores(t *testing.T) {
 // Coordinates need 64 bits here, though the tensors are tiny.
 func TestConvolutionsReachFar(t *testing.T) {
 	const far = 1 << 40
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, out := range []int{1, 5, 520} {
 			r.checkConv(gpu.Float32, convCase{2, 1, 5, out, windowCase{[]int{3, 6}, []int{2, 3}, []int{1, 1}, []int{1, far}, []int{1, far}}})
 			r.checkConv(gpu.Float32, convCase{2, 1, 5, out, windowCase{[]int{6}, []int{3}, []int{far}, []int{far}, []int{1}}})
@@ -258,7 +258,7 @@ func TestConvolutionsReachFar(t *testing.T) {
 }
 
 func TestConvolutionsRefuseBadArguments(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		ops, zeros := r.s.ML(), func(shape ...int) *gpu.Tensor { return r.must(r.ops.Zeros(gpu.Float32, shape...)) }
 		x, w, closed, integers := zeros(2, 4, 6, 6), zeros(4, 4, 3, 3), zeros(4), r.must(r.ops.Zeros(gpu.Int32, 1, 1, 3))
 		r.ok(closed.Close())

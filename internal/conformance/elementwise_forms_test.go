@@ -17,7 +17,7 @@ func TestScalarForms(t *testing.T) {
 		"maximum": ops.MaximumScalar, "minimum": ops.MinimumScalar, "eq": ops.EqualScalar, "ne": ops.NotEqualScalar,
 		"lt": ops.LessScalar, "le": ops.LessEqualScalar, "gt": ops.GreaterScalar, "ge": ops.GreaterEqualScalar,
 	}
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		a := r.elementSample(gpu.Float32, 3, 50)
 		x, three := r.view(a), r.must(r.ops.Full(gpu.Float32, 3))
 		for name, form := range forms {
@@ -44,7 +44,7 @@ func TestScalarForms(t *testing.T) {
 }
 
 func TestEagerFormsMatchTheirExpressions(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		shape, ops := []int{5, 19}, r.ops
 		x, y, mask := r.view(r.elementSample(gpu.Float32, shape...)), r.view(r.randomArray(gpu.Float32, 19)), r.view(r.randomArray(gpu.Bool, 5, 1))
 		into := func(write func(dst *gpu.Tensor) error) *gpu.Tensor {
@@ -87,7 +87,7 @@ func TestEagerFormsMatchTheirExpressions(t *testing.T) {
 }
 
 func TestPReLU(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, shapes := range [][2][]int{{{2, 5, 3, 7}, {5}}, {{4, 9}, {9}}, {{2, 5, 3}, {1}}, {{6}, {}}, {{}, {1}}, {{2, 0, 3}, {0}}} {
 			a, slopes := r.randomArray(gpu.Float32, shapes[0]...), r.randomArray(gpu.Float32, shapes[1]...)
 			r.expect(fmt.Sprint(shapes), r.must(r.s.ML().PReLU(r.view(a), r.view(slopes))), buildFloats(a.dtype, a.shape, func(i []int) float64 {
@@ -102,7 +102,7 @@ func TestPReLU(t *testing.T) {
 }
 
 func TestElementwiseRefusesBadArguments(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		x, other, n := r.must(r.ops.Ones(gpu.Float32, 2, 3)), r.must(r.ops.Ones(gpu.Float32, 2)), r.must(r.ops.Zeros(gpu.Int8, 3))
 		mask, closed := r.must(r.ops.Zeros(gpu.Bool, 3)), r.must(r.ops.Zeros(gpu.Float32, 3))
 		r.ok(closed.Close())

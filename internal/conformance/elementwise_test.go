@@ -164,7 +164,7 @@ func elementTolerance(name string, t gpu.DType) tolerance {
 }
 
 func TestFunctionsOfFloats(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, elementType := range r.types(floatTypes...) {
 			for _, f := range elementFunctions {
 				a := r.elementSample(elementType, append(r.randomShape(r.random.IntN(4), 70), 29+r.random.IntN(8))...)
@@ -180,7 +180,7 @@ func TestFunctionsOfFloats(t *testing.T) {
 }
 
 func TestPairingsOfFloats(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, elementType := range r.types(floatTypes...) {
 			a, b := r.elementSample(elementType, 37, 1), r.elementSample(elementType, 41)
 			for _, f := range elementPairings {
@@ -237,7 +237,7 @@ func TestElementwiseOnIntegers(t *testing.T) {
 			return z.Exp(x, new(big.Int).Abs(y), new(big.Int).Lsh(big.NewInt(1), 64))
 		}},
 	}
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, elementType := range r.types(integerTypes...) {
 			a, b, width := r.randomArray(elementType, 19, 1), r.randomArray(elementType, 21), int64(8*elementType.Size())
 			for i, edge := range []int64{0, 1, -1, 2, 3, width - 1, width, 1 << (width - 1), 1<<(width-1) - 1} {

@@ -70,7 +70,7 @@ func (g *fusionGraph) grow() {
 }
 
 func TestRandomExpressions(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, elementType := range r.types(gpu.Float32, gpu.BFloat16, gpu.Float64, gpu.Int8, gpu.Uint16, gpu.Int32) {
 			for round := range r.rounds(24) {
 				g := fusionGraph{rig: r, shape: r.randomShape(r.random.IntN(6), []int{300, 300, 300, 9000}[round%4]), computed: elementType}
@@ -102,7 +102,7 @@ func TestRandomExpressions(t *testing.T) {
 }
 
 func TestFusionTakesOnePass(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		shape := []int{67, 1028}
 		a, b, c := r.randomArray(gpu.Float32, shape...), r.randomArray(gpu.Float32, shape...), r.randomArray(gpu.Float32, shape[1])
 		e := tensor.Lazy(r.upload(a)).Mul(r.upload(b)).Add(r.upload(c)).GELU()
@@ -118,7 +118,7 @@ func TestFusionTakesOnePass(t *testing.T) {
 }
 
 func TestExpressionsAtTheirLimits(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		a := r.randomArray(gpu.Float32, 9, 9)
 		x := r.upload(a)
 		doubling := tensor.Lazy(x) // as a tree it has 2**200 leaves

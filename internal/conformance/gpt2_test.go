@@ -17,6 +17,9 @@ func runGPT2Vectors(r *rig, file vectorFile) {
 	r.ok(err)
 	for _, c := range cases[:r.rounds(len(cases))] {
 		r.run(c.ID, func(r *rig) {
+			if !r.full() {
+				c.Greedy = c.Greedy[:4]
+			}
 			prompt, err := tokenizer.Bytes().Encode(c.Prompt)
 			r.ok(err)
 			decoder, err := m.Start(r.s, prompt, len(c.Greedy))

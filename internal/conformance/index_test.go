@@ -104,7 +104,7 @@ func (r *rig) checkScatter(elementType gpu.DType, run scatterFunc, op *reduction
 }
 
 func TestCombiningScattersOnRandomViews(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, elementType := range r.types(gpu.Float32, gpu.Float16, gpu.Float64, gpu.Int8, gpu.Int32, gpu.Uint64) {
 			for range r.rounds(4) {
 				r.checkScatter(elementType, gpu.TensorOps.ScatterAdd, &reductions[0])

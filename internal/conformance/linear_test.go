@@ -106,7 +106,7 @@ func (r *rig) uploadTransposed(a array) *gpu.Tensor {
 }
 
 func TestLinearOnRandomViews(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, elementType := range r.types(floatTypes...) {
 			r.run(elementType.String(), func(r *rig) {
 				r.checkLinear(r.randomLinear(elementType, []int{9}, 0, 11), r.view)
@@ -124,7 +124,7 @@ func TestLinearOnRandomViews(t *testing.T) {
 // Dense operands take the wide loads, and long ones are cut along the inner dimension.
 func TestLinearOnFewRows(t *testing.T) {
 	shapes := [][3]int{{1, 776, 72}, {3, 264, 40}, {7, 64, 523}, {2, 1, 16}, {1, 20_000, 8}, {2, 100_000, 1}}
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, elementType := range r.types(gpu.BFloat16, gpu.Float16, gpu.Float32) {
 			for _, shape := range shapes[:r.rounds(len(shapes))] {
 				c := r.randomLinear(elementType, shape[:1], shape[1], shape[2])
@@ -137,7 +137,7 @@ func TestLinearOnFewRows(t *testing.T) {
 
 func TestLinearOnManyRows(t *testing.T) {
 	shapes := [][3]int{{72, 136, 80}, {65, 333, 131}, {17, 1100, 19}, {520, 24, 520}, {515, 9, 1301}}
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, elementType := range r.types(gpu.BFloat16, gpu.Float16, gpu.Float32) {
 			for i, shape := range shapes[:r.rounds(len(shapes))] {
 				places := []func(array) *gpu.Tensor{r.upload, r.uploadTransposed, r.view}
@@ -154,7 +154,7 @@ func TestLinearOnManyRows(t *testing.T) {
 
 // The first shape needs padded copies, and the second is cut along the inner dimension.
 func TestLinearReplaysInAGraph(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, shape := range [][3]int{{65, 333, 31}, {17, 1100, 19}}[:r.rounds(2)] {
 			c := r.randomLinear(gpu.BFloat16, shape[:1], shape[1], shape[2])
 			x, weight := r.upload(r.randomArray(gpu.BFloat16, c.x.shape...)), r.upload(c.weight)
@@ -169,7 +169,7 @@ func TestLinearReplaysInAGraph(t *testing.T) {
 }
 
 func TestLongDotProductsStayAccurate(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		const n = 1 << 20
 		x := r.upload(buildFloats(gpu.Float32, []int{n}, func([]int) float64 { return 0.1 }))
 		want := buildFloats(gpu.Float32, []int{}, func([]int) float64 { return n * math.Pow(float64(float32(0.1)), 2) })
@@ -178,7 +178,7 @@ func TestLongDotProductsStayAccurate(t *testing.T) {
 }
 
 func TestGEMMScalesAndUpdatesInPlace(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, elementType := range r.types(floatTypes...) {
 			for _, m := range []int{2, 70}[:r.rounds(2)] {
 				a, b, c := r.randomArray(elementType, 60, m), r.randomArray(elementType, 67, 60), r.randomArray(elementType, m, 67)
@@ -201,7 +201,7 @@ func TestGEMMScalesAndUpdatesInPlace(t *testing.T) {
 }
 
 func TestLinearAndGEMMRefuseBadInput(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		floats := func(shape ...int) *gpu.Tensor { return r.upload(r.randomArray(gpu.Float32, shape...)) }
 		x, weight, whole := floats(2, 3), floats(4, 3), r.upload(r.randomArray(gpu.Int32, 3, 3))
 		layers, none := r.s.ML(), ml.LinearOptions{}

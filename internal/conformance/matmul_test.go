@@ -58,7 +58,7 @@ func TestMatMulOnRandomViews(t *testing.T) {
 }
 
 func TestMatMulOnLargeTiles(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for range r.rounds(3) {
 			r.checkMatMul(gpu.Float32, []int{16}, 129, 9, 130)
 		}

@@ -60,7 +60,7 @@ func (r *rig) withTies(t gpu.DType, shape ...int) array {
 var orderedTypes = []gpu.DType{gpu.Float32, gpu.BFloat16, gpu.Float64, gpu.Int8, gpu.Int64, gpu.Uint64, gpu.Bool}
 
 func TestSortAndTopKAtAnyLength(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, elementType := range r.types(orderedTypes...) {
 			shapes := [][]int{{2, 9001}, {2048}, {3, 1025}}
 			for range r.rounds(8) {
@@ -90,7 +90,7 @@ func TestSortAndTopKAtAnyLength(t *testing.T) {
 }
 
 func TestArgMaxTakesTheFirst(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, elementType := range r.types(orderedTypes...) {
 			for round, shape := range append(r.lineShapes(8), []int{70_000}) {
 				a, direction, run := r.randomArray(elementType, shape...), 1, r.ops.ArgMin
@@ -118,7 +118,7 @@ func TestArgMaxTakesTheFirst(t *testing.T) {
 }
 
 func TestNonZeroAndUnique(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, elementType := range r.types(gpu.Float32, gpu.Int16, gpu.Bool) {
 			for _, shape := range [][]int{{}, {0, 3}, {1}, {7, 1, 500}, {2, 3, 4, 5}} {
 				a := r.withTies(elementType, shape...)

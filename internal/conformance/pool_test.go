@@ -83,7 +83,7 @@ func windowSum(t gpu.DType, window []uint64, divisor float64) uint64 {
 }
 
 func TestPoolsOnRandomViews(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, elementType := range r.types(numberTypes...) {
 			r.run(elementType.String(), func(r *rig) {
 				for range r.rounds(12) {
@@ -100,7 +100,7 @@ func TestPoolsOnRandomViews(t *testing.T) {
 }
 
 func TestPoolsStepByTheirKernelAndSkipFarPadding(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		line := func(n int, element func(i float64) float64) array {
 			return buildFloats(gpu.Float32, []int{1, 1, n}, func(index []int) float64 { return element(float64(index[2])) })
 		}
@@ -113,7 +113,7 @@ func TestPoolsStepByTheirKernelAndSkipFarPadding(t *testing.T) {
 }
 
 func TestPoolsRefuseBadArguments(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		zeros := func(shape ...int) *gpu.Tensor { return r.must(r.ops.Zeros(gpu.Float32, shape...)) }
 		x, two := zeros(1, 2, 4, 4), []int{2}
 		for _, c := range []struct {

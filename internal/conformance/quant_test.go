@@ -63,7 +63,7 @@ func (r *rig) checkQuantize(x array, format ml.QuantFormat) {
 }
 
 func TestQuantizeIsBitExact(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, format := range quantFormats {
 			for _, elementType := range r.types(floatTypes...) {
 				for range r.rounds(6) {
@@ -89,7 +89,7 @@ func TestQuantizeIsBitExact(t *testing.T) {
 }
 
 func TestQuantizeGivesUndefinedValuesTheLevelOfZero(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		x := r.upload(buildFloats(gpu.Float32, []int{3, 32}, func(at []int) float64 {
 			return []float64{math.NaN(), math.Inf(1), 0x1p-125}[at[0]]
 		}))
@@ -103,7 +103,7 @@ func TestQuantizeGivesUndefinedValuesTheLevelOfZero(t *testing.T) {
 }
 
 func TestQuantizedLinear(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		cases := []struct {
 			leading []int
 			in, out int
@@ -126,7 +126,7 @@ func TestQuantizedLinear(t *testing.T) {
 }
 
 func TestQuantizationRefusesBadInput(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		layers, none := r.s.ML(), ml.LinearOptions{}
 		x, blocks := r.upload(r.randomArray(gpu.Float32, 2, 64)), r.upload(r.randomArray(gpu.Uint8, 5, 34))
 		r.fails(errOf(layers.Quantize(nil, ml.Q8)), "Quantize", gpu.ErrInvalidArgument)

@@ -95,7 +95,7 @@ func (r *rig) longestOrAny(shape []int) int {
 }
 
 func TestSoftmaxOnRandomViews(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, elementType := range r.types(floatTypes...) {
 			for _, shape := range r.lineShapes(12) {
 				a, axis := r.randomArray(elementType, shape...), r.longestOrAny(shape)
@@ -115,7 +115,7 @@ func TestSoftmaxOnRandomViews(t *testing.T) {
 }
 
 func TestNormsOnRandomViews(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, elementType := range r.types(floatTypes...) {
 			for round, shape := range r.lineShapes(12) {
 				last := len(shape) - 1
@@ -141,7 +141,7 @@ func TestNormsOnRandomViews(t *testing.T) {
 
 func TestSummariesOnRandomViews(t *testing.T) {
 	summaries := []reduction{{"logsumexp", gpu.TensorOps.LogSumExp, logSumExp, nil}, {"norm", gpu.TensorOps.Norm, euclidean, nil}}
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, elementType := range r.types(floatTypes...) {
 			for round, shape := range append(r.lineShapes(12), []int{2, 70_001}, []int{1 << 16}) {
 				op, a := summaries[round%2], r.randomArray(elementType, shape...)
@@ -158,7 +158,7 @@ func floats(values ...float64) array {
 }
 
 func TestRowsOfExtremeValues(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		inf, nan, near := math.Inf(1), math.NaN(), rounding(gpu.Float32, 0)
 		r.expect("masked", r.must(r.s.ML().Softmax(r.upload(floats(1000, -inf, 1000)), 0)), floats(0.5, 0, 0.5), near)
 		for _, spoiled := range []array{floats(1, nan, 2), floats(-inf, -inf, -inf), floats(1, inf, 2)} {
@@ -182,7 +182,7 @@ func TestRowsOfExtremeValues(t *testing.T) {
 
 func TestProductsOfIntegersWrap(t *testing.T) {
 	product := reduction{"prod", gpu.TensorOps.Prod, nil, func(x, y int64, _ bool) int64 { return x * y }}
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, shape := range r.lineShapes(10) {
 			odd := buildInts(gpu.Int32, shape, func([]int) int64 { return r.random.Int64() | 1 })
 			r.checkReduction(product, odd, r.view(odd), []int{r.longestOrAny(shape)})
@@ -191,7 +191,7 @@ func TestProductsOfIntegersWrap(t *testing.T) {
 }
 
 func TestCumSumOnRandomViews(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, elementType := range r.types(gpu.Float32, gpu.BFloat16, gpu.Float64, gpu.Int8, gpu.Uint64) {
 			for _, shape := range append(r.lineShapes(10), []int{600, 1025}) {
 				a, axis := r.randomArray(elementType, shape...), r.longestOrAny(shape)
@@ -216,7 +216,7 @@ func TestCumSumOnRandomViews(t *testing.T) {
 }
 
 func TestRotaryOnRandomViews(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, elementType := range r.types(floatTypes...) {
 			for round, size := range []int{2, 6, 64, 300, 10} {
 				a := r.randomArray(elementType, 2, 3, 5, size+round%2*3)
@@ -247,7 +247,7 @@ func TestRotaryOnRandomViews(t *testing.T) {
 }
 
 func TestBadRowArguments(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		x, three, o := r.upload(constant(1, 2, 4)), r.upload(constant(1, 3)), r.s.ML()
 		ints := r.upload(r.randomArray(gpu.Int32, 4))
 		r.fails(errOf(o.Softmax(x, 2)), "Softmax", gpu.ErrInvalidShape, "axis 2", "[2 4]")

@@ -11,7 +11,7 @@ import (
 )
 
 func TestSequencesAndViewsAsText(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		o := r.ops
 		six := r.must(o.Reshape(r.must(o.Arange(gpu.Int16, 0, 6, 1)), 1, 2, 3))
 		for want, x := range map[string]*gpu.Tensor{
@@ -50,7 +50,7 @@ func (a array) floats() []float64 {
 }
 
 func TestRandomNumbersAgreeWithTheCPU(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		const n = 40_001
 		cpu, err := backends[0].session()
 		r.ok(err)
@@ -83,7 +83,7 @@ func TestRandomNumbersAgreeWithTheCPU(t *testing.T) {
 }
 
 func TestDropout(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, elementType := range r.types(gpu.Float32, gpu.BFloat16) {
 			a := r.randomArray(elementType, 50, 41)
 			draws := r.download(r.must(r.ops.Uniform(gpu.Float32, 3, a.shape...)))
@@ -102,7 +102,7 @@ func TestDropout(t *testing.T) {
 }
 
 func TestSamplingFollowsTheProbabilities(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		const draws = 6000
 		logits := floats(math.Log(0.1), math.Log(0.4), math.Inf(-1), math.Log(0.2), math.Log(0.3))
 		rows := r.must(r.ops.BroadcastTo(r.upload(logits), draws, 5))

@@ -70,7 +70,7 @@ func TestSHA256OfMixedLengths(t *testing.T) {
 }
 
 func TestSHA256OfEqualLengths(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for length, messages := range map[int]int{1: 5, 32: 129, 55: 3, 56: 3, 63: 3, 64: 70_000, 65: 130, 119: 2, 120: 2, 128: 9, 300 << 10: 2} {
 			data := r.randomBytes(length * messages)
 			digests, err := r.s.Crypto().SHA256Flat(data, length)
@@ -87,7 +87,7 @@ func TestSHA256OfEqualLengths(t *testing.T) {
 }
 
 func TestSHA256OfTensors(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, shape := range [][]int{{64}, {3, 0}, {0, 5}, {130, 64}, {2, 5, 77}, {7, 128}, {9, 16}} {
 			messages, last := r.randomArray(gpu.Uint8, shape...), len(shape)-1
 			var want []byte

@@ -161,7 +161,7 @@ func TestRequestsDoNotHarmEachOther(t *testing.T) {
 }
 
 func TestMemoryStaysFlatOverManyOperations(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		rounds := 100_000
 		if r.emulated() {
 			rounds = r.rounds(4000)
