@@ -3,11 +3,13 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -32,14 +34,15 @@ func main() {
 	var settings benchmark.Settings
 	settings.Declare(flag.CommandLine)
 	asJSON := flag.Bool("json", false, "print JSON")
+	rounds := flag.Int("rounds", 3, "how often to take turns with the peer; the round with the median ratio counts")
 	flag.Parse()
-	if err := run(settings, *asJSON); err != nil {
+	if err := run(settings, max(*rounds, 1), *asJSON); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 }
 
-func run(settings benchmark.Settings, asJSON bool) error {
+func run(settings benchmark.Settings, rounds int, asJSON bool) error {
 	s, rows, err := settings.Open()
 	if err != nil {
 		return err
@@ -48,10 +51,10 @@ func run(settings benchmark.Settings, asJSON bool) error {
 	var failures []error
 	for i, row := range rows {
 		fmt.Fprintf(os.Stderr, "[%d/%d] %s\n", i+1, len(rows), row.Name)
-		if result, err := row.Measure(s, settings.Budget); err != nil {
+		if c, err := medianRound(s, row, settings, rounds); err != nil {
 			failures = append(failures, err)
 		} else {
-			all = append(all, compare(goalOf(s.Device(), row.Name), row, result, settings))
+			all = append(all, c)
 		}
 	}
 	if asJSON {
@@ -60,6 +63,20 @@ func run(settings benchmark.Settings, asJSON bool) error {
 		err = printTable(s.Device(), all)
 	}
 	return errors.Join(append(failures, err, s.Close())...)
+}
+
+// medianRound alternates with the peer, since a shared machine's speed drifts by more than the two differ.
+func medianRound(s *gpu.Session, row benchmark.Row, settings benchmark.Settings, rounds int) (comparison, error) {
+	all := make([]comparison, rounds)
+	for i := range all {
+		result, err := row.Measure(s, settings.Budget)
+		if err != nil {
+			return comparison{}, err
+		}
+		all[i] = compare(goalOf(s.Device(), row.Name), row, result, settings)
+	}
+	slices.SortFunc(all, func(a, b comparison) int { return cmp.Or(cmp.Compare(a.Ratio, b.Ratio), cmp.Compare(a.Figure, b.Figure)) })
+	return all[rounds/2], nil
 }
 
 func compare(g goal, row benchmark.Row, result benchmark.Result, settings benchmark.Settings) comparison {

@@ -461,7 +461,7 @@ done:
 	RET
 
 // func foldAddFloat32AVX2(m *float32, stride int, vectors int, extra int) (result float32)
-// Requires: AVX, SSE
+// Requires: AVX, MMX+, SSE
 TEXT ·foldAddFloat32AVX2(SB), NOSPLIT, $0-36
 	MOVQ   m+0(FP), AX
 	MOVQ   stride+8(FP), CX
@@ -484,49 +484,57 @@ TEXT ·foldAddFloat32AVX2(SB), NOSPLIT, $0-36
 	JLT    rest
 
 many:
-	VMOVUPS (AX), Y8
-	VADDPS  Y8, Y0, Y0
-	VMOVUPS 32(AX), Y8
-	VADDPS  Y8, Y4, Y4
-	ADDQ    $+64, AX
-	VMOVUPS (DX), Y8
-	VADDPS  Y8, Y1, Y1
-	VMOVUPS 32(DX), Y8
-	VADDPS  Y8, Y5, Y5
-	ADDQ    $+64, DX
-	VMOVUPS (BX), Y8
-	VADDPS  Y8, Y2, Y2
-	VMOVUPS 32(BX), Y8
-	VADDPS  Y8, Y6, Y6
-	ADDQ    $+64, BX
-	VMOVUPS (SI), Y8
-	VADDPS  Y8, Y3, Y3
-	VMOVUPS 32(SI), Y8
-	VADDPS  Y8, Y7, Y7
-	ADDQ    $+64, SI
-	ADDQ    $-2, CX
-	CMPQ    CX, $+2
-	JGE     many
+	VMOVUPS    (AX), Y8
+	VADDPS     Y8, Y0, Y0
+	VMOVUPS    32(AX), Y8
+	VADDPS     Y8, Y4, Y4
+	PREFETCHT0 512(AX)
+	ADDQ       $+64, AX
+	VMOVUPS    (DX), Y8
+	VADDPS     Y8, Y1, Y1
+	VMOVUPS    32(DX), Y8
+	VADDPS     Y8, Y5, Y5
+	PREFETCHT0 512(DX)
+	ADDQ       $+64, DX
+	VMOVUPS    (BX), Y8
+	VADDPS     Y8, Y2, Y2
+	VMOVUPS    32(BX), Y8
+	VADDPS     Y8, Y6, Y6
+	PREFETCHT0 512(BX)
+	ADDQ       $+64, BX
+	VMOVUPS    (SI), Y8
+	VADDPS     Y8, Y3, Y3
+	VMOVUPS    32(SI), Y8
+	VADDPS     Y8, Y7, Y7
+	PREFETCHT0 512(SI)
+	ADDQ       $+64, SI
+	ADDQ       $-2, CX
+	CMPQ       CX, $+2
+	JGE        many
 
 rest:
 	CMPQ CX, $+1
 	JLT  done
 
 one:
-	VMOVUPS (AX), Y8
-	VADDPS  Y8, Y0, Y0
-	ADDQ    $+32, AX
-	VMOVUPS (DX), Y8
-	VADDPS  Y8, Y1, Y1
-	ADDQ    $+32, DX
-	VMOVUPS (BX), Y8
-	VADDPS  Y8, Y2, Y2
-	ADDQ    $+32, BX
-	VMOVUPS (SI), Y8
-	VADDPS  Y8, Y3, Y3
-	ADDQ    $+32, SI
-	DECQ    CX
-	JNZ     one
+	VMOVUPS    (AX), Y8
+	VADDPS     Y8, Y0, Y0
+	PREFETCHT0 512(AX)
+	ADDQ       $+32, AX
+	VMOVUPS    (DX), Y8
+	VADDPS     Y8, Y1, Y1
+	PREFETCHT0 512(DX)
+	ADDQ       $+32, DX
+	VMOVUPS    (BX), Y8
+	VADDPS     Y8, Y2, Y2
+	PREFETCHT0 512(BX)
+	ADDQ       $+32, BX
+	VMOVUPS    (SI), Y8
+	VADDPS     Y8, Y3, Y3
+	PREFETCHT0 512(SI)
+	ADDQ       $+32, SI
+	DECQ       CX
+	JNZ        one
 
 done:
 	MOVQ extra+24(FP), AX
@@ -560,7 +568,7 @@ combine:
 	RET
 
 // func foldMaximumFloat32AVX2(m *float32, stride int, vectors int, extra int) (result float32)
-// Requires: AVX, SSE
+// Requires: AVX, MMX+, SSE
 TEXT ·foldMaximumFloat32AVX2(SB), NOSPLIT, $0-36
 	MOVQ    m+0(FP), AX
 	MOVQ    stride+8(FP), CX
@@ -583,97 +591,105 @@ TEXT ·foldMaximumFloat32AVX2(SB), NOSPLIT, $0-36
 	JLT     rest
 
 many:
-	VMOVUPS (AX), Y8
-	VMAXPS  Y8, Y0, Y13
-	VMAXPS  Y0, Y8, Y14
-	VORPS   Y13, Y14, Y0
-	VXORPS  Y13, Y14, Y13
-	VSUBPS  Y13, Y0, Y0
-	VMOVUPS 32(AX), Y8
-	VMAXPS  Y8, Y4, Y13
-	VMAXPS  Y4, Y8, Y14
-	VORPS   Y13, Y14, Y4
-	VXORPS  Y13, Y14, Y13
-	VSUBPS  Y13, Y4, Y4
-	ADDQ    $+64, AX
-	VMOVUPS (DX), Y8
-	VMAXPS  Y8, Y1, Y13
-	VMAXPS  Y1, Y8, Y14
-	VORPS   Y13, Y14, Y1
-	VXORPS  Y13, Y14, Y13
-	VSUBPS  Y13, Y1, Y1
-	VMOVUPS 32(DX), Y8
-	VMAXPS  Y8, Y5, Y13
-	VMAXPS  Y5, Y8, Y14
-	VORPS   Y13, Y14, Y5
-	VXORPS  Y13, Y14, Y13
-	VSUBPS  Y13, Y5, Y5
-	ADDQ    $+64, DX
-	VMOVUPS (BX), Y8
-	VMAXPS  Y8, Y2, Y13
-	VMAXPS  Y2, Y8, Y14
-	VORPS   Y13, Y14, Y2
-	VXORPS  Y13, Y14, Y13
-	VSUBPS  Y13, Y2, Y2
-	VMOVUPS 32(BX), Y8
-	VMAXPS  Y8, Y6, Y13
-	VMAXPS  Y6, Y8, Y14
-	VORPS   Y13, Y14, Y6
-	VXORPS  Y13, Y14, Y13
-	VSUBPS  Y13, Y6, Y6
-	ADDQ    $+64, BX
-	VMOVUPS (SI), Y8
-	VMAXPS  Y8, Y3, Y13
-	VMAXPS  Y3, Y8, Y14
-	VORPS   Y13, Y14, Y3
-	VXORPS  Y13, Y14, Y13
-	VSUBPS  Y13, Y3, Y3
-	VMOVUPS 32(SI), Y8
-	VMAXPS  Y8, Y7, Y13
-	VMAXPS  Y7, Y8, Y14
-	VORPS   Y13, Y14, Y7
-	VXORPS  Y13, Y14, Y13
-	VSUBPS  Y13, Y7, Y7
-	ADDQ    $+64, SI
-	ADDQ    $-2, CX
-	CMPQ    CX, $+2
-	JGE     many
+	VMOVUPS    (AX), Y8
+	VMAXPS     Y8, Y0, Y13
+	VMAXPS     Y0, Y8, Y14
+	VORPS      Y13, Y14, Y0
+	VXORPS     Y13, Y14, Y13
+	VSUBPS     Y13, Y0, Y0
+	VMOVUPS    32(AX), Y8
+	VMAXPS     Y8, Y4, Y13
+	VMAXPS     Y4, Y8, Y14
+	VORPS      Y13, Y14, Y4
+	VXORPS     Y13, Y14, Y13
+	VSUBPS     Y13, Y4, Y4
+	PREFETCHT0 512(AX)
+	ADDQ       $+64, AX
+	VMOVUPS    (DX), Y8
+	VMAXPS     Y8, Y1, Y13
+	VMAXPS     Y1, Y8, Y14
+	VORPS      Y13, Y14, Y1
+	VXORPS     Y13, Y14, Y13
+	VSUBPS     Y13, Y1, Y1
+	VMOVUPS    32(DX), Y8
+	VMAXPS     Y8, Y5, Y13
+	VMAXPS     Y5, Y8, Y14
+	VORPS      Y13, Y14, Y5
+	VXORPS     Y13, Y14, Y13
+	VSUBPS     Y13, Y5, Y5
+	PREFETCHT0 512(DX)
+	ADDQ       $+64, DX
+	VMOVUPS    (BX), Y8
+	VMAXPS     Y8, Y2, Y13
+	VMAXPS     Y2, Y8, Y14
+	VORPS      Y13, Y14, Y2
+	VXORPS     Y13, Y14, Y13
+	VSUBPS     Y13, Y2, Y2
+	VMOVUPS    32(BX), Y8
+	VMAXPS     Y8, Y6, Y13
+	VMAXPS     Y6, Y8, Y14
+	VORPS      Y13, Y14, Y6
+	VXORPS     Y13, Y14, Y13
+	VSUBPS     Y13, Y6, Y6
+	PREFETCHT0 512(BX)
+	ADDQ       $+64, BX
+	VMOVUPS    (SI), Y8
+	VMAXPS     Y8, Y3, Y13
+	VMAXPS     Y3, Y8, Y14
+	VORPS      Y13, Y14, Y3
+	VXORPS     Y13, Y14, Y13
+	VSUBPS     Y13, Y3, Y3
+	VMOVUPS    32(SI), Y8
+	VMAXPS     Y8, Y7, Y13
+	VMAXPS     Y7, Y8, Y14
+	VORPS      Y13, Y14, Y7
+	VXORPS     Y13, Y14, Y13
+	VSUBPS     Y13, Y7, Y7
+	PREFETCHT0 512(SI)
+	ADDQ       $+64, SI
+	ADDQ       $-2, CX
+	CMPQ       CX, $+2
+	JGE        many
 
 rest:
 	CMPQ CX, $+1
 	JLT  done
 
 one:
-	VMOVUPS (AX), Y8
-	VMAXPS  Y8, Y0, Y13
-	VMAXPS  Y0, Y8, Y14
-	VORPS   Y13, Y14, Y0
-	VXORPS  Y13, Y14, Y13
-	VSUBPS  Y13, Y0, Y0
-	ADDQ    $+32, AX
-	VMOVUPS (DX), Y8
-	VMAXPS  Y8, Y1, Y13
-	VMAXPS  Y1, Y8, Y14
-	VORPS   Y13, Y14, Y1
-	VXORPS  Y13, Y14, Y13
-	VSUBPS  Y13, Y1, Y1
-	ADDQ    $+32, DX
-	VMOVUPS (BX), Y8
-	VMAXPS  Y8, Y2, Y13
-	VMAXPS  Y2, Y8, Y14
-	VORPS   Y13, Y14, Y2
-	VXORPS  Y13, Y14, Y13
-	VSUBPS  Y13, Y2, Y2
-	ADDQ    $+32, BX
-	VMOVUPS (SI), Y8
-	VMAXPS  Y8, Y3, Y13
-	VMAXPS  Y3, Y8, Y14
-	VORPS   Y13, Y14, Y3
-	VXORPS  Y13, Y14, Y13
-	VSUBPS  Y13, Y3, Y3
-	ADDQ    $+32, SI
-	DECQ    CX
-	JNZ     one
+	VMOVUPS    (AX), Y8
+	VMAXPS     Y8, Y0, Y13
+	VMAXPS     Y0, Y8, Y14
+	VORPS      Y13, Y14, Y0
+	VXORPS     Y13, Y14, Y13
+	VSUBPS     Y13, Y0, Y0
+	PREFETCHT0 512(AX)
+	ADDQ       $+32, AX
+	VMOVUPS    (DX), Y8
+	VMAXPS     Y8, Y1, Y13
+	VMAXPS     Y1, Y8, Y14
+	VORPS      Y13, Y14, Y1
+	VXORPS     Y13, Y14, Y13
+	VSUBPS     Y13, Y1, Y1
+	PREFETCHT0 512(DX)
+	ADDQ       $+32, DX
+	VMOVUPS    (BX), Y8
+	VMAXPS     Y8, Y2, Y13
+	VMAXPS     Y2, Y8, Y14
+	VORPS      Y13, Y14, Y2
+	VXORPS     Y13, Y14, Y13
+	VSUBPS     Y13, Y2, Y2
+	PREFETCHT0 512(BX)
+	ADDQ       $+32, BX
+	VMOVUPS    (SI), Y8
+	VMAXPS     Y8, Y3, Y13
+	VMAXPS     Y3, Y8, Y14
+	VORPS      Y13, Y14, Y3
+	VXORPS     Y13, Y14, Y13
+	VSUBPS     Y13, Y3, Y3
+	PREFETCHT0 512(SI)
+	ADDQ       $+32, SI
+	DECQ       CX
+	JNZ        one
 
 done:
 	MOVQ extra+24(FP), AX
@@ -751,7 +767,7 @@ combine:
 	RET
 
 // func foldMinimumFloat32AVX2(m *float32, stride int, vectors int, extra int) (result float32)
-// Requires: AVX, SSE
+// Requires: AVX, MMX+, SSE
 TEXT ·foldMinimumFloat32AVX2(SB), NOSPLIT, $0-36
 	MOVQ    m+0(FP), AX
 	MOVQ    stride+8(FP), CX
@@ -774,73 +790,81 @@ TEXT ·foldMinimumFloat32AVX2(SB), NOSPLIT, $0-36
 	JLT     rest
 
 many:
-	VMOVUPS (AX), Y8
-	VMINPS  Y8, Y0, Y13
-	VMINPS  Y0, Y8, Y14
-	VORPS   Y13, Y14, Y0
-	VMOVUPS 32(AX), Y8
-	VMINPS  Y8, Y4, Y13
-	VMINPS  Y4, Y8, Y14
-	VORPS   Y13, Y14, Y4
-	ADDQ    $+64, AX
-	VMOVUPS (DX), Y8
-	VMINPS  Y8, Y1, Y13
-	VMINPS  Y1, Y8, Y14
-	VORPS   Y13, Y14, Y1
-	VMOVUPS 32(DX), Y8
-	VMINPS  Y8, Y5, Y13
-	VMINPS  Y5, Y8, Y14
-	VORPS   Y13, Y14, Y5
-	ADDQ    $+64, DX
-	VMOVUPS (BX), Y8
-	VMINPS  Y8, Y2, Y13
-	VMINPS  Y2, Y8, Y14
-	VORPS   Y13, Y14, Y2
-	VMOVUPS 32(BX), Y8
-	VMINPS  Y8, Y6, Y13
-	VMINPS  Y6, Y8, Y14
-	VORPS   Y13, Y14, Y6
-	ADDQ    $+64, BX
-	VMOVUPS (SI), Y8
-	VMINPS  Y8, Y3, Y13
-	VMINPS  Y3, Y8, Y14
-	VORPS   Y13, Y14, Y3
-	VMOVUPS 32(SI), Y8
-	VMINPS  Y8, Y7, Y13
-	VMINPS  Y7, Y8, Y14
-	VORPS   Y13, Y14, Y7
-	ADDQ    $+64, SI
-	ADDQ    $-2, CX
-	CMPQ    CX, $+2
-	JGE     many
+	VMOVUPS    (AX), Y8
+	VMINPS     Y8, Y0, Y13
+	VMINPS     Y0, Y8, Y14
+	VORPS      Y13, Y14, Y0
+	VMOVUPS    32(AX), Y8
+	VMINPS     Y8, Y4, Y13
+	VMINPS     Y4, Y8, Y14
+	VORPS      Y13, Y14, Y4
+	PREFETCHT0 512(AX)
+	ADDQ       $+64, AX
+	VMOVUPS    (DX), Y8
+	VMINPS     Y8, Y1, Y13
+	VMINPS     Y1, Y8, Y14
+	VORPS      Y13, Y14, Y1
+	VMOVUPS    32(DX), Y8
+	VMINPS     Y8, Y5, Y13
+	VMINPS     Y5, Y8, Y14
+	VORPS      Y13, Y14, Y5
+	PREFETCHT0 512(DX)
+	ADDQ       $+64, DX
+	VMOVUPS    (BX), Y8
+	VMINPS     Y8, Y2, Y13
+	VMINPS     Y2, Y8, Y14
+	VORPS      Y13, Y14, Y2
+	VMOVUPS    32(BX), Y8
+	VMINPS     Y8, Y6, Y13
+	VMINPS     Y6, Y8, Y14
+	VORPS      Y13, Y14, Y6
+	PREFETCHT0 512(BX)
+	ADDQ       $+64, BX
+	VMOVUPS    (SI), Y8
+	VMINPS     Y8, Y3, Y13
+	VMINPS     Y3, Y8, Y14
+	VORPS      Y13, Y14, Y3
+	VMOVUPS    32(SI), Y8
+	VMINPS     Y8, Y7, Y13
+	VMINPS     Y7, Y8, Y14
+	VORPS      Y13, Y14, Y7
+	PREFETCHT0 512(SI)
+	ADDQ       $+64, SI
+	ADDQ       $-2, CX
+	CMPQ       CX, $+2
+	JGE        many
 
 rest:
 	CMPQ CX, $+1
 	JLT  done
 
 one:
-	VMOVUPS (AX), Y8
-	VMINPS  Y8, Y0, Y13
-	VMINPS  Y0, Y8, Y14
-	VORPS   Y13, Y14, Y0
-	ADDQ    $+32, AX
-	VMOVUPS (DX), Y8
-	VMINPS  Y8, Y1, Y13
-	VMINPS  Y1, Y8, Y14
-	VORPS   Y13, Y14, Y1
-	ADDQ    $+32, DX
-	VMOVUPS (BX), Y8
-	VMINPS  Y8, Y2, Y13
-	VMINPS  Y2, Y8, Y14
-	VORPS   Y13, Y14, Y2
-	ADDQ    $+32, BX
-	VMOVUPS (SI), Y8
-	VMINPS  Y8, Y3, Y13
-	VMINPS  Y3, Y8, Y14
-	VORPS   Y13, Y14, Y3
-	ADDQ    $+32, SI
-	DECQ    CX
-	JNZ     one
+	VMOVUPS    (AX), Y8
+	VMINPS     Y8, Y0, Y13
+	VMINPS     Y0, Y8, Y14
+	VORPS      Y13, Y14, Y0
+	PREFETCHT0 512(AX)
+	ADDQ       $+32, AX
+	VMOVUPS    (DX), Y8
+	VMINPS     Y8, Y1, Y13
+	VMINPS     Y1, Y8, Y14
+	VORPS      Y13, Y14, Y1
+	PREFETCHT0 512(DX)
+	ADDQ       $+32, DX
+	VMOVUPS    (BX), Y8
+	VMINPS     Y8, Y2, Y13
+	VMINPS     Y2, Y8, Y14
+	VORPS      Y13, Y14, Y2
+	PREFETCHT0 512(BX)
+	ADDQ       $+32, BX
+	VMOVUPS    (SI), Y8
+	VMINPS     Y8, Y3, Y13
+	VMINPS     Y3, Y8, Y14
+	VORPS      Y13, Y14, Y3
+	PREFETCHT0 512(SI)
+	ADDQ       $+32, SI
+	DECQ       CX
+	JNZ        one
 
 done:
 	MOVQ extra+24(FP), AX
@@ -1454,7 +1478,7 @@ strip:
 	RET
 
 // func dot1Float32AVX2(dst *float32, m *float32, stride int, x *float32, vectors int)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·dot1Float32AVX2(SB), NOSPLIT, $0-40
 	MOVQ   m+8(FP), AX
 	MOVQ   x+24(FP), CX
@@ -1472,6 +1496,7 @@ many:
 	VMOVUPS     32(AX), Y9
 	VFMADD231PS Y8, Y9, Y1
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
 	ADDQ        $-2, DX
 	CMPQ        DX, $+2
@@ -1486,6 +1511,7 @@ one:
 	VMOVUPS     (AX), Y9
 	VFMADD231PS Y8, Y9, Y0
 	ADDQ        $+32, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
 	DECQ        DX
 	JNZ         one
@@ -1505,7 +1531,7 @@ done:
 	RET
 
 // func dot4Float32AVX2(dst *float32, m *float32, stride int, x *float32, vectors int)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·dot4Float32AVX2(SB), NOSPLIT, $0-40
 	MOVQ   m+8(FP), AX
 	MOVQ   stride+16(FP), CX
@@ -1548,9 +1574,13 @@ many:
 	VMOVUPS     32(SI), Y9
 	VFMADD231PS Y8, Y9, Y7
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+64, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+64, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+64, SI
 	ADDQ        $-2, DI
 	CMPQ        DI, $+2
@@ -1571,9 +1601,13 @@ one:
 	VMOVUPS     (SI), Y9
 	VFMADD231PS Y8, Y9, Y3
 	ADDQ        $+32, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+32, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+32, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+32, SI
 	DECQ        DI
 	JNZ         one
@@ -1620,7 +1654,7 @@ done:
 	RET
 
 // func addRows1Float32AVX2(dst *float32, m *float32, stride int, x *float32, vectors int)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·addRows1Float32AVX2(SB), NOSPLIT, $0-40
 	MOVQ         m+8(FP), AX
 	MOVQ         dst+0(FP), CX
@@ -1640,6 +1674,7 @@ many:
 	VFMADD231PS Y0, Y9, Y8
 	VMOVUPS     Y8, 32(CX)
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
 	ADDQ        $-2, DX
 	CMPQ        DX, $+2
@@ -1655,6 +1690,7 @@ one:
 	VFMADD231PS Y0, Y9, Y8
 	VMOVUPS     Y8, (CX)
 	ADDQ        $+32, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
 	DECQ        DX
 	JNZ         one
@@ -1664,7 +1700,7 @@ done:
 	RET
 
 // func addRows4Float32AVX2(dst *float32, m *float32, stride int, x *float32, vectors int)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·addRows4Float32AVX2(SB), NOSPLIT, $0-40
 	MOVQ         m+8(FP), AX
 	MOVQ         stride+16(FP), CX
@@ -1706,9 +1742,13 @@ many:
 	VFMADD231PS Y3, Y9, Y8
 	VMOVUPS     Y8, 32(CX)
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+64, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+64, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+64, SI
 	ADDQ        $-2, DI
 	CMPQ        DI, $+2
@@ -1730,9 +1770,13 @@ one:
 	VFMADD231PS Y3, Y9, Y8
 	VMOVUPS     Y8, (CX)
 	ADDQ        $+32, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+32, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+32, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+32, SI
 	DECQ        DI
 	JNZ         one
@@ -2306,7 +2350,7 @@ done:
 	RET
 
 // func foldAddFloat64AVX2(m *float64, stride int, vectors int, extra int) (result float64)
-// Requires: AVX, SSE2
+// Requires: AVX, MMX+, SSE2
 TEXT ·foldAddFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ   m+0(FP), AX
 	MOVQ   stride+8(FP), CX
@@ -2329,49 +2373,57 @@ TEXT ·foldAddFloat64AVX2(SB), NOSPLIT, $0-40
 	JLT    rest
 
 many:
-	VMOVUPS (AX), Y8
-	VADDPD  Y8, Y0, Y0
-	VMOVUPS 32(AX), Y8
-	VADDPD  Y8, Y4, Y4
-	ADDQ    $+64, AX
-	VMOVUPS (DX), Y8
-	VADDPD  Y8, Y1, Y1
-	VMOVUPS 32(DX), Y8
-	VADDPD  Y8, Y5, Y5
-	ADDQ    $+64, DX
-	VMOVUPS (BX), Y8
-	VADDPD  Y8, Y2, Y2
-	VMOVUPS 32(BX), Y8
-	VADDPD  Y8, Y6, Y6
-	ADDQ    $+64, BX
-	VMOVUPS (SI), Y8
-	VADDPD  Y8, Y3, Y3
-	VMOVUPS 32(SI), Y8
-	VADDPD  Y8, Y7, Y7
-	ADDQ    $+64, SI
-	ADDQ    $-2, CX
-	CMPQ    CX, $+2
-	JGE     many
+	VMOVUPS    (AX), Y8
+	VADDPD     Y8, Y0, Y0
+	VMOVUPS    32(AX), Y8
+	VADDPD     Y8, Y4, Y4
+	PREFETCHT0 512(AX)
+	ADDQ       $+64, AX
+	VMOVUPS    (DX), Y8
+	VADDPD     Y8, Y1, Y1
+	VMOVUPS    32(DX), Y8
+	VADDPD     Y8, Y5, Y5
+	PREFETCHT0 512(DX)
+	ADDQ       $+64, DX
+	VMOVUPS    (BX), Y8
+	VADDPD     Y8, Y2, Y2
+	VMOVUPS    32(BX), Y8
+	VADDPD     Y8, Y6, Y6
+	PREFETCHT0 512(BX)
+	ADDQ       $+64, BX
+	VMOVUPS    (SI), Y8
+	VADDPD     Y8, Y3, Y3
+	VMOVUPS    32(SI), Y8
+	VADDPD     Y8, Y7, Y7
+	PREFETCHT0 512(SI)
+	ADDQ       $+64, SI
+	ADDQ       $-2, CX
+	CMPQ       CX, $+2
+	JGE        many
 
 rest:
 	CMPQ CX, $+1
 	JLT  done
 
 one:
-	VMOVUPS (AX), Y8
-	VADDPD  Y8, Y0, Y0
-	ADDQ    $+32, AX
-	VMOVUPS (DX), Y8
-	VADDPD  Y8, Y1, Y1
-	ADDQ    $+32, DX
-	VMOVUPS (BX), Y8
-	VADDPD  Y8, Y2, Y2
-	ADDQ    $+32, BX
-	VMOVUPS (SI), Y8
-	VADDPD  Y8, Y3, Y3
-	ADDQ    $+32, SI
-	DECQ    CX
-	JNZ     one
+	VMOVUPS    (AX), Y8
+	VADDPD     Y8, Y0, Y0
+	PREFETCHT0 512(AX)
+	ADDQ       $+32, AX
+	VMOVUPS    (DX), Y8
+	VADDPD     Y8, Y1, Y1
+	PREFETCHT0 512(DX)
+	ADDQ       $+32, DX
+	VMOVUPS    (BX), Y8
+	VADDPD     Y8, Y2, Y2
+	PREFETCHT0 512(BX)
+	ADDQ       $+32, BX
+	VMOVUPS    (SI), Y8
+	VADDPD     Y8, Y3, Y3
+	PREFETCHT0 512(SI)
+	ADDQ       $+32, SI
+	DECQ       CX
+	JNZ        one
 
 done:
 	MOVQ extra+24(FP), AX
@@ -2403,7 +2455,7 @@ combine:
 	RET
 
 // func foldMaximumFloat64AVX2(m *float64, stride int, vectors int, extra int) (result float64)
-// Requires: AVX, SSE2
+// Requires: AVX, MMX+, SSE2
 TEXT ·foldMaximumFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ    m+0(FP), AX
 	MOVQ    stride+8(FP), CX
@@ -2426,97 +2478,105 @@ TEXT ·foldMaximumFloat64AVX2(SB), NOSPLIT, $0-40
 	JLT     rest
 
 many:
-	VMOVUPS (AX), Y8
-	VMAXPD  Y8, Y0, Y13
-	VMAXPD  Y0, Y8, Y14
-	VORPS   Y13, Y14, Y0
-	VXORPS  Y13, Y14, Y13
-	VSUBPD  Y13, Y0, Y0
-	VMOVUPS 32(AX), Y8
-	VMAXPD  Y8, Y4, Y13
-	VMAXPD  Y4, Y8, Y14
-	VORPS   Y13, Y14, Y4
-	VXORPS  Y13, Y14, Y13
-	VSUBPD  Y13, Y4, Y4
-	ADDQ    $+64, AX
-	VMOVUPS (DX), Y8
-	VMAXPD  Y8, Y1, Y13
-	VMAXPD  Y1, Y8, Y14
-	VORPS   Y13, Y14, Y1
-	VXORPS  Y13, Y14, Y13
-	VSUBPD  Y13, Y1, Y1
-	VMOVUPS 32(DX), Y8
-	VMAXPD  Y8, Y5, Y13
-	VMAXPD  Y5, Y8, Y14
-	VORPS   Y13, Y14, Y5
-	VXORPS  Y13, Y14, Y13
-	VSUBPD  Y13, Y5, Y5
-	ADDQ    $+64, DX
-	VMOVUPS (BX), Y8
-	VMAXPD  Y8, Y2, Y13
-	VMAXPD  Y2, Y8, Y14
-	VORPS   Y13, Y14, Y2
-	VXORPS  Y13, Y14, Y13
-	VSUBPD  Y13, Y2, Y2
-	VMOVUPS 32(BX), Y8
-	VMAXPD  Y8, Y6, Y13
-	VMAXPD  Y6, Y8, Y14
-	VORPS   Y13, Y14, Y6
-	VXORPS  Y13, Y14, Y13
-	VSUBPD  Y13, Y6, Y6
-	ADDQ    $+64, BX
-	VMOVUPS (SI), Y8
-	VMAXPD  Y8, Y3, Y13
-	VMAXPD  Y3, Y8, Y14
-	VORPS   Y13, Y14, Y3
-	VXORPS  Y13, Y14, Y13
-	VSUBPD  Y13, Y3, Y3
-	VMOVUPS 32(SI), Y8
-	VMAXPD  Y8, Y7, Y13
-	VMAXPD  Y7, Y8, Y14
-	VORPS   Y13, Y14, Y7
-	VXORPS  Y13, Y14, Y13
-	VSUBPD  Y13, Y7, Y7
-	ADDQ    $+64, SI
-	ADDQ    $-2, CX
-	CMPQ    CX, $+2
-	JGE     many
+	VMOVUPS    (AX), Y8
+	VMAXPD     Y8, Y0, Y13
+	VMAXPD     Y0, Y8, Y14
+	VORPS      Y13, Y14, Y0
+	VXORPS     Y13, Y14, Y13
+	VSUBPD     Y13, Y0, Y0
+	VMOVUPS    32(AX), Y8
+	VMAXPD     Y8, Y4, Y13
+	VMAXPD     Y4, Y8, Y14
+	VORPS      Y13, Y14, Y4
+	VXORPS     Y13, Y14, Y13
+	VSUBPD     Y13, Y4, Y4
+	PREFETCHT0 512(AX)
+	ADDQ       $+64, AX
+	VMOVUPS    (DX), Y8
+	VMAXPD     Y8, Y1, Y13
+	VMAXPD     Y1, Y8, Y14
+	VORPS      Y13, Y14, Y1
+	VXORPS     Y13, Y14, Y13
+	VSUBPD     Y13, Y1, Y1
+	VMOVUPS    32(DX), Y8
+	VMAXPD     Y8, Y5, Y13
+	VMAXPD     Y5, Y8, Y14
+	VORPS      Y13, Y14, Y5
+	VXORPS     Y13, Y14, Y13
+	VSUBPD     Y13, Y5, Y5
+	PREFETCHT0 512(DX)
+	ADDQ       $+64, DX
+	VMOVUPS    (BX), Y8
+	VMAXPD     Y8, Y2, Y13
+	VMAXPD     Y2, Y8, Y14
+	VORPS      Y13, Y14, Y2
+	VXORPS     Y13, Y14, Y13
+	VSUBPD     Y13, Y2, Y2
+	VMOVUPS    32(BX), Y8
+	VMAXPD     Y8, Y6, Y13
+	VMAXPD     Y6, Y8, Y14
+	VORPS      Y13, Y14, Y6
+	VXORPS     Y13, Y14, Y13
+	VSUBPD     Y13, Y6, Y6
+	PREFETCHT0 512(BX)
+	ADDQ       $+64, BX
+	VMOVUPS    (SI), Y8
+	VMAXPD     Y8, Y3, Y13
+	VMAXPD     Y3, Y8, Y14
+	VORPS      Y13, Y14, Y3
+	VXORPS     Y13, Y14, Y13
+	VSUBPD     Y13, Y3, Y3
+	VMOVUPS    32(SI), Y8
+	VMAXPD     Y8, Y7, Y13
+	VMAXPD     Y7, Y8, Y14
+	VORPS      Y13, Y14, Y7
+	VXORPS     Y13, Y14, Y13
+	VSUBPD     Y13, Y7, Y7
+	PREFETCHT0 512(SI)
+	ADDQ       $+64, SI
+	ADDQ       $-2, CX
+	CMPQ       CX, $+2
+	JGE        many
 
 rest:
 	CMPQ CX, $+1
 	JLT  done
 
 one:
-	VMOVUPS (AX), Y8
-	VMAXPD  Y8, Y0, Y13
-	VMAXPD  Y0, Y8, Y14
-	VORPS   Y13, Y14, Y0
-	VXORPS  Y13, Y14, Y13
-	VSUBPD  Y13, Y0, Y0
-	ADDQ    $+32, AX
-	VMOVUPS (DX), Y8
-	VMAXPD  Y8, Y1, Y13
-	VMAXPD  Y1, Y8, Y14
-	VORPS   Y13, Y14, Y1
-	VXORPS  Y13, Y14, Y13
-	VSUBPD  Y13, Y1, Y1
-	ADDQ    $+32, DX
-	VMOVUPS (BX), Y8
-	VMAXPD  Y8, Y2, Y13
-	VMAXPD  Y2, Y8, Y14
-	VORPS   Y13, Y14, Y2
-	VXORPS  Y13, Y14, Y13
-	VSUBPD  Y13, Y2, Y2
-	ADDQ    $+32, BX
-	VMOVUPS (SI), Y8
-	VMAXPD  Y8, Y3, Y13
-	VMAXPD  Y3, Y8, Y14
-	VORPS   Y13, Y14, Y3
-	VXORPS  Y13, Y14, Y13
-	VSUBPD  Y13, Y3, Y3
-	ADDQ    $+32, SI
-	DECQ    CX
-	JNZ     one
+	VMOVUPS    (AX), Y8
+	VMAXPD     Y8, Y0, Y13
+	VMAXPD     Y0, Y8, Y14
+	VORPS      Y13, Y14, Y0
+	VXORPS     Y13, Y14, Y13
+	VSUBPD     Y13, Y0, Y0
+	PREFETCHT0 512(AX)
+	ADDQ       $+32, AX
+	VMOVUPS    (DX), Y8
+	VMAXPD     Y8, Y1, Y13
+	VMAXPD     Y1, Y8, Y14
+	VORPS      Y13, Y14, Y1
+	VXORPS     Y13, Y14, Y13
+	VSUBPD     Y13, Y1, Y1
+	PREFETCHT0 512(DX)
+	ADDQ       $+32, DX
+	VMOVUPS    (BX), Y8
+	VMAXPD     Y8, Y2, Y13
+	VMAXPD     Y2, Y8, Y14
+	VORPS      Y13, Y14, Y2
+	VXORPS     Y13, Y14, Y13
+	VSUBPD     Y13, Y2, Y2
+	PREFETCHT0 512(BX)
+	ADDQ       $+32, BX
+	VMOVUPS    (SI), Y8
+	VMAXPD     Y8, Y3, Y13
+	VMAXPD     Y3, Y8, Y14
+	VORPS      Y13, Y14, Y3
+	VXORPS     Y13, Y14, Y13
+	VSUBPD     Y13, Y3, Y3
+	PREFETCHT0 512(SI)
+	ADDQ       $+32, SI
+	DECQ       CX
+	JNZ        one
 
 done:
 	MOVQ extra+24(FP), AX
@@ -2588,7 +2648,7 @@ combine:
 	RET
 
 // func foldMinimumFloat64AVX2(m *float64, stride int, vectors int, extra int) (result float64)
-// Requires: AVX, SSE2
+// Requires: AVX, MMX+, SSE2
 TEXT ·foldMinimumFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ    m+0(FP), AX
 	MOVQ    stride+8(FP), CX
@@ -2611,73 +2671,81 @@ TEXT ·foldMinimumFloat64AVX2(SB), NOSPLIT, $0-40
 	JLT     rest
 
 many:
-	VMOVUPS (AX), Y8
-	VMINPD  Y8, Y0, Y13
-	VMINPD  Y0, Y8, Y14
-	VORPS   Y13, Y14, Y0
-	VMOVUPS 32(AX), Y8
-	VMINPD  Y8, Y4, Y13
-	VMINPD  Y4, Y8, Y14
-	VORPS   Y13, Y14, Y4
-	ADDQ    $+64, AX
-	VMOVUPS (DX), Y8
-	VMINPD  Y8, Y1, Y13
-	VMINPD  Y1, Y8, Y14
-	VORPS   Y13, Y14, Y1
-	VMOVUPS 32(DX), Y8
-	VMINPD  Y8, Y5, Y13
-	VMINPD  Y5, Y8, Y14
-	VORPS   Y13, Y14, Y5
-	ADDQ    $+64, DX
-	VMOVUPS (BX), Y8
-	VMINPD  Y8, Y2, Y13
-	VMINPD  Y2, Y8, Y14
-	VORPS   Y13, Y14, Y2
-	VMOVUPS 32(BX), Y8
-	VMINPD  Y8, Y6, Y13
-	VMINPD  Y6, Y8, Y14
-	VORPS   Y13, Y14, Y6
-	ADDQ    $+64, BX
-	VMOVUPS (SI), Y8
-	VMINPD  Y8, Y3, Y13
-	VMINPD  Y3, Y8, Y14
-	VORPS   Y13, Y14, Y3
-	VMOVUPS 32(SI), Y8
-	VMINPD  Y8, Y7, Y13
-	VMINPD  Y7, Y8, Y14
-	VORPS   Y13, Y14, Y7
-	ADDQ    $+64, SI
-	ADDQ    $-2, CX
-	CMPQ    CX, $+2
-	JGE     many
+	VMOVUPS    (AX), Y8
+	VMINPD     Y8, Y0, Y13
+	VMINPD     Y0, Y8, Y14
+	VORPS      Y13, Y14, Y0
+	VMOVUPS    32(AX), Y8
+	VMINPD     Y8, Y4, Y13
+	VMINPD     Y4, Y8, Y14
+	VORPS      Y13, Y14, Y4
+	PREFETCHT0 512(AX)
+	ADDQ       $+64, AX
+	VMOVUPS    (DX), Y8
+	VMINPD     Y8, Y1, Y13
+	VMINPD     Y1, Y8, Y14
+	VORPS      Y13, Y14, Y1
+	VMOVUPS    32(DX), Y8
+	VMINPD     Y8, Y5, Y13
+	VMINPD     Y5, Y8, Y14
+	VORPS      Y13, Y14, Y5
+	PREFETCHT0 512(DX)
+	ADDQ       $+64, DX
+	VMOVUPS    (BX), Y8
+	VMINPD     Y8, Y2, Y13
+	VMINPD     Y2, Y8, Y14
+	VORPS      Y13, Y14, Y2
+	VMOVUPS    32(BX), Y8
+	VMINPD     Y8, Y6, Y13
+	VMINPD     Y6, Y8, Y14
+	VORPS      Y13, Y14, Y6
+	PREFETCHT0 512(BX)
+	ADDQ       $+64, BX
+	VMOVUPS    (SI), Y8
+	VMINPD     Y8, Y3, Y13
+	VMINPD     Y3, Y8, Y14
+	VORPS      Y13, Y14, Y3
+	VMOVUPS    32(SI), Y8
+	VMINPD     Y8, Y7, Y13
+	VMINPD     Y7, Y8, Y14
+	VORPS      Y13, Y14, Y7
+	PREFETCHT0 512(SI)
+	ADDQ       $+64, SI
+	ADDQ       $-2, CX
+	CMPQ       CX, $+2
+	JGE        many
 
 rest:
 	CMPQ CX, $+1
 	JLT  done
 
 one:
-	VMOVUPS (AX), Y8
-	VMINPD  Y8, Y0, Y13
-	VMINPD  Y0, Y8, Y14
-	VORPS   Y13, Y14, Y0
-	ADDQ    $+32, AX
-	VMOVUPS (DX), Y8
-	VMINPD  Y8, Y1, Y13
-	VMINPD  Y1, Y8, Y14
-	VORPS   Y13, Y14, Y1
-	ADDQ    $+32, DX
-	VMOVUPS (BX), Y8
-	VMINPD  Y8, Y2, Y13
-	VMINPD  Y2, Y8, Y14
-	VORPS   Y13, Y14, Y2
-	ADDQ    $+32, BX
-	VMOVUPS (SI), Y8
-	VMINPD  Y8, Y3, Y13
-	VMINPD  Y3, Y8, Y14
-	VORPS   Y13, Y14, Y3
-	ADDQ    $+32, SI
-	DECQ    CX
-	JNZ     one
+	VMOVUPS    (AX), Y8
+	VMINPD     Y8, Y0, Y13
+	VMINPD     Y0, Y8, Y14
+	VORPS      Y13, Y14, Y0
+	PREFETCHT0 512(AX)
+	ADDQ       $+32, AX
+	VMOVUPS    (DX), Y8
+	VMINPD     Y8, Y1, Y13
+	VMINPD     Y1, Y8, Y14
+	VORPS      Y13, Y14, Y1
+	PREFETCHT0 512(DX)
+	ADDQ       $+32, DX
+	VMOVUPS    (BX), Y8
+	VMINPD     Y8, Y2, Y13
+	VMINPD     Y2, Y8, Y14
+	VORPS      Y13, Y14, Y2
+	PREFETCHT0 512(BX)
+	ADDQ       $+32, BX
+	VMOVUPS    (SI), Y8
+	VMINPD     Y8, Y3, Y13
+	VMINPD     Y3, Y8, Y14
+	VORPS      Y13, Y14, Y3
+	PREFETCHT0 512(SI)
+	ADDQ       $+32, SI
+	DECQ       CX
+	JNZ        one
 
 done:
 	MOVQ extra+24(FP), AX
@@ -3287,7 +3355,7 @@ strip:
 	RET
 
 // func dot1Float64AVX2(dst *float64, m *float64, stride int, x *float64, vectors int)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·dot1Float64AVX2(SB), NOSPLIT, $0-40
 	MOVQ   m+8(FP), AX
 	MOVQ   x+24(FP), CX
@@ -3305,6 +3373,7 @@ many:
 	VMOVUPS     32(AX), Y9
 	VFMADD231PD Y8, Y9, Y1
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
 	ADDQ        $-2, DX
 	CMPQ        DX, $+2
@@ -3319,6 +3388,7 @@ one:
 	VMOVUPS     (AX), Y9
 	VFMADD231PD Y8, Y9, Y0
 	ADDQ        $+32, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
 	DECQ        DX
 	JNZ         one
@@ -3336,7 +3406,7 @@ done:
 	RET
 
 // func dot4Float64AVX2(dst *float64, m *float64, stride int, x *float64, vectors int)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·dot4Float64AVX2(SB), NOSPLIT, $0-40
 	MOVQ   m+8(FP), AX
 	MOVQ   stride+16(FP), CX
@@ -3379,9 +3449,13 @@ many:
 	VMOVUPS     32(SI), Y9
 	VFMADD231PD Y8, Y9, Y7
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+64, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+64, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+64, SI
 	ADDQ        $-2, DI
 	CMPQ        DI, $+2
@@ -3402,9 +3476,13 @@ one:
 	VMOVUPS     (SI), Y9
 	VFMADD231PD Y8, Y9, Y3
 	ADDQ        $+32, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+32, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+32, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+32, SI
 	DECQ        DI
 	JNZ         one
@@ -3443,7 +3521,7 @@ done:
 	RET
 
 // func addRows1Float64AVX2(dst *float64, m *float64, stride int, x *float64, vectors int)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·addRows1Float64AVX2(SB), NOSPLIT, $0-40
 	MOVQ         m+8(FP), AX
 	MOVQ         dst+0(FP), CX
@@ -3463,6 +3541,7 @@ many:
 	VFMADD231PD Y0, Y9, Y8
 	VMOVUPS     Y8, 32(CX)
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
 	ADDQ        $-2, DX
 	CMPQ        DX, $+2
@@ -3478,6 +3557,7 @@ one:
 	VFMADD231PD Y0, Y9, Y8
 	VMOVUPS     Y8, (CX)
 	ADDQ        $+32, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
 	DECQ        DX
 	JNZ         one
@@ -3487,7 +3567,7 @@ done:
 	RET
 
 // func addRows4Float64AVX2(dst *float64, m *float64, stride int, x *float64, vectors int)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·addRows4Float64AVX2(SB), NOSPLIT, $0-40
 	MOVQ         m+8(FP), AX
 	MOVQ         stride+16(FP), CX
@@ -3529,9 +3609,13 @@ many:
 	VFMADD231PD Y3, Y9, Y8
 	VMOVUPS     Y8, 32(CX)
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+64, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+64, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+64, SI
 	ADDQ        $-2, DI
 	CMPQ        DI, $+2
@@ -3553,9 +3637,13 @@ one:
 	VFMADD231PD Y3, Y9, Y8
 	VMOVUPS     Y8, (CX)
 	ADDQ        $+32, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+32, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+32, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+32, SI
 	DECQ        DI
 	JNZ         one
@@ -5633,7 +5721,7 @@ strip:
 	RET
 
 // func dot1Float16AVX2(dst *float32, m *uint16, stride int, x *float32, vectors int)
-// Requires: AVX, F16C, FMA3
+// Requires: AVX, F16C, FMA3, MMX+
 TEXT ·dot1Float16AVX2(SB), NOSPLIT, $0-40
 	MOVQ   m+8(FP), AX
 	MOVQ   x+24(FP), CX
@@ -5651,6 +5739,7 @@ many:
 	VCVTPH2PS   16(AX), Y9
 	VFMADD231PS Y8, Y9, Y1
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
 	ADDQ        $-2, DX
 	CMPQ        DX, $+2
@@ -5665,6 +5754,7 @@ one:
 	VCVTPH2PS   (AX), Y9
 	VFMADD231PS Y8, Y9, Y0
 	ADDQ        $+32, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+16, AX
 	DECQ        DX
 	JNZ         one
@@ -5684,7 +5774,7 @@ done:
 	RET
 
 // func dot4Float16AVX2(dst *float32, m *uint16, stride int, x *float32, vectors int)
-// Requires: AVX, F16C, FMA3
+// Requires: AVX, F16C, FMA3, MMX+
 TEXT ·dot4Float16AVX2(SB), NOSPLIT, $0-40
 	MOVQ   m+8(FP), AX
 	MOVQ   stride+16(FP), CX
@@ -5727,9 +5817,13 @@ many:
 	VCVTPH2PS   16(SI), Y9
 	VFMADD231PS Y8, Y9, Y7
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+32, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+32, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+32, SI
 	ADDQ        $-2, DI
 	CMPQ        DI, $+2
@@ -5750,9 +5844,13 @@ one:
 	VCVTPH2PS   (SI), Y9
 	VFMADD231PS Y8, Y9, Y3
 	ADDQ        $+32, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+16, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+16, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+16, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+16, SI
 	DECQ        DI
 	JNZ         one
@@ -5799,7 +5897,7 @@ done:
 	RET
 
 // func addRows1Float16AVX2(dst *float32, m *uint16, stride int, x *float32, vectors int)
-// Requires: AVX, F16C, FMA3
+// Requires: AVX, F16C, FMA3, MMX+
 TEXT ·addRows1Float16AVX2(SB), NOSPLIT, $0-40
 	MOVQ         m+8(FP), AX
 	MOVQ         dst+0(FP), CX
@@ -5819,6 +5917,7 @@ many:
 	VFMADD231PS Y0, Y9, Y8
 	VMOVUPS     Y8, 32(CX)
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
 	ADDQ        $-2, DX
 	CMPQ        DX, $+2
@@ -5834,6 +5933,7 @@ one:
 	VFMADD231PS Y0, Y9, Y8
 	VMOVUPS     Y8, (CX)
 	ADDQ        $+32, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+16, AX
 	DECQ        DX
 	JNZ         one
@@ -5843,7 +5943,7 @@ done:
 	RET
 
 // func addRows4Float16AVX2(dst *float32, m *uint16, stride int, x *float32, vectors int)
-// Requires: AVX, F16C, FMA3
+// Requires: AVX, F16C, FMA3, MMX+
 TEXT ·addRows4Float16AVX2(SB), NOSPLIT, $0-40
 	MOVQ         m+8(FP), AX
 	MOVQ         stride+16(FP), CX
@@ -5885,9 +5985,13 @@ many:
 	VFMADD231PS Y3, Y9, Y8
 	VMOVUPS     Y8, 32(CX)
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+32, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+32, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+32, SI
 	ADDQ        $-2, DI
 	CMPQ        DI, $+2
@@ -5909,9 +6013,13 @@ one:
 	VFMADD231PS Y3, Y9, Y8
 	VMOVUPS     Y8, (CX)
 	ADDQ        $+32, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+16, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+16, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+16, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+16, SI
 	DECQ        DI
 	JNZ         one
@@ -6063,7 +6171,7 @@ strip:
 	RET
 
 // func dot1BFloat16AVX2(dst *float32, m *uint16, stride int, x *float32, vectors int)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·dot1BFloat16AVX2(SB), NOSPLIT, $0-40
 	MOVQ   m+8(FP), AX
 	MOVQ   x+24(FP), CX
@@ -6083,6 +6191,7 @@ many:
 	VPSLLD      $0x10, Y9, Y9
 	VFMADD231PS Y8, Y9, Y1
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
 	ADDQ        $-2, DX
 	CMPQ        DX, $+2
@@ -6098,6 +6207,7 @@ one:
 	VPSLLD      $0x10, Y9, Y9
 	VFMADD231PS Y8, Y9, Y0
 	ADDQ        $+32, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+16, AX
 	DECQ        DX
 	JNZ         one
@@ -6117,7 +6227,7 @@ done:
 	RET
 
 // func dot4BFloat16AVX2(dst *float32, m *uint16, stride int, x *float32, vectors int)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·dot4BFloat16AVX2(SB), NOSPLIT, $0-40
 	MOVQ   m+8(FP), AX
 	MOVQ   stride+16(FP), CX
@@ -6168,9 +6278,13 @@ many:
 	VPSLLD      $0x10, Y9, Y9
 	VFMADD231PS Y8, Y9, Y7
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+32, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+32, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+32, SI
 	ADDQ        $-2, DI
 	CMPQ        DI, $+2
@@ -6195,9 +6309,13 @@ one:
 	VPSLLD      $0x10, Y9, Y9
 	VFMADD231PS Y8, Y9, Y3
 	ADDQ        $+32, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+16, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+16, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+16, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+16, SI
 	DECQ        DI
 	JNZ         one
@@ -6244,7 +6362,7 @@ done:
 	RET
 
 // func addRows1BFloat16AVX2(dst *float32, m *uint16, stride int, x *float32, vectors int)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·addRows1BFloat16AVX2(SB), NOSPLIT, $0-40
 	MOVQ         m+8(FP), AX
 	MOVQ         dst+0(FP), CX
@@ -6266,6 +6384,7 @@ many:
 	VFMADD231PS Y0, Y9, Y8
 	VMOVUPS     Y8, 32(CX)
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
 	ADDQ        $-2, DX
 	CMPQ        DX, $+2
@@ -6282,6 +6401,7 @@ one:
 	VFMADD231PS Y0, Y9, Y8
 	VMOVUPS     Y8, (CX)
 	ADDQ        $+32, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+16, AX
 	DECQ        DX
 	JNZ         one
@@ -6291,7 +6411,7 @@ done:
 	RET
 
 // func addRows4BFloat16AVX2(dst *float32, m *uint16, stride int, x *float32, vectors int)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·addRows4BFloat16AVX2(SB), NOSPLIT, $0-40
 	MOVQ         m+8(FP), AX
 	MOVQ         stride+16(FP), CX
@@ -6341,9 +6461,13 @@ many:
 	VFMADD231PS Y3, Y9, Y8
 	VMOVUPS     Y8, 32(CX)
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+32, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+32, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+32, SI
 	ADDQ        $-2, DI
 	CMPQ        DI, $+2
@@ -6369,9 +6493,13 @@ one:
 	VFMADD231PS Y3, Y9, Y8
 	VMOVUPS     Y8, (CX)
 	ADDQ        $+32, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+16, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+16, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+16, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+16, SI
 	DECQ        DI
 	JNZ         one

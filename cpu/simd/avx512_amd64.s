@@ -389,7 +389,7 @@ done:
 	RET
 
 // func foldAddFloat32AVX512(m *float32, stride int, vectors int, extra int) (result float32)
-// Requires: AVX, AVX512DQ, AVX512F, SSE
+// Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE
 TEXT ·foldAddFloat32AVX512(SB), NOSPLIT, $0-36
 	MOVQ   m+0(FP), AX
 	MOVQ   stride+8(FP), CX
@@ -412,49 +412,61 @@ TEXT ·foldAddFloat32AVX512(SB), NOSPLIT, $0-36
 	JLT    rest
 
 many:
-	VMOVUPS (AX), Z8
-	VADDPS  Z8, Z0, Z0
-	VMOVUPS 64(AX), Z8
-	VADDPS  Z8, Z4, Z4
-	ADDQ    $+128, AX
-	VMOVUPS (DX), Z8
-	VADDPS  Z8, Z1, Z1
-	VMOVUPS 64(DX), Z8
-	VADDPS  Z8, Z5, Z5
-	ADDQ    $+128, DX
-	VMOVUPS (BX), Z8
-	VADDPS  Z8, Z2, Z2
-	VMOVUPS 64(BX), Z8
-	VADDPS  Z8, Z6, Z6
-	ADDQ    $+128, BX
-	VMOVUPS (SI), Z8
-	VADDPS  Z8, Z3, Z3
-	VMOVUPS 64(SI), Z8
-	VADDPS  Z8, Z7, Z7
-	ADDQ    $+128, SI
-	ADDQ    $-2, CX
-	CMPQ    CX, $+2
-	JGE     many
+	VMOVUPS    (AX), Z8
+	VADDPS     Z8, Z0, Z0
+	VMOVUPS    64(AX), Z8
+	VADDPS     Z8, Z4, Z4
+	PREFETCHT0 512(AX)
+	PREFETCHT0 576(AX)
+	ADDQ       $+128, AX
+	VMOVUPS    (DX), Z8
+	VADDPS     Z8, Z1, Z1
+	VMOVUPS    64(DX), Z8
+	VADDPS     Z8, Z5, Z5
+	PREFETCHT0 512(DX)
+	PREFETCHT0 576(DX)
+	ADDQ       $+128, DX
+	VMOVUPS    (BX), Z8
+	VADDPS     Z8, Z2, Z2
+	VMOVUPS    64(BX), Z8
+	VADDPS     Z8, Z6, Z6
+	PREFETCHT0 512(BX)
+	PREFETCHT0 576(BX)
+	ADDQ       $+128, BX
+	VMOVUPS    (SI), Z8
+	VADDPS     Z8, Z3, Z3
+	VMOVUPS    64(SI), Z8
+	VADDPS     Z8, Z7, Z7
+	PREFETCHT0 512(SI)
+	PREFETCHT0 576(SI)
+	ADDQ       $+128, SI
+	ADDQ       $-2, CX
+	CMPQ       CX, $+2
+	JGE        many
 
 rest:
 	CMPQ CX, $+1
 	JLT  done
 
 one:
-	VMOVUPS (AX), Z8
-	VADDPS  Z8, Z0, Z0
-	ADDQ    $+64, AX
-	VMOVUPS (DX), Z8
-	VADDPS  Z8, Z1, Z1
-	ADDQ    $+64, DX
-	VMOVUPS (BX), Z8
-	VADDPS  Z8, Z2, Z2
-	ADDQ    $+64, BX
-	VMOVUPS (SI), Z8
-	VADDPS  Z8, Z3, Z3
-	ADDQ    $+64, SI
-	DECQ    CX
-	JNZ     one
+	VMOVUPS    (AX), Z8
+	VADDPS     Z8, Z0, Z0
+	PREFETCHT0 512(AX)
+	ADDQ       $+64, AX
+	VMOVUPS    (DX), Z8
+	VADDPS     Z8, Z1, Z1
+	PREFETCHT0 512(DX)
+	ADDQ       $+64, DX
+	VMOVUPS    (BX), Z8
+	VADDPS     Z8, Z2, Z2
+	PREFETCHT0 512(BX)
+	ADDQ       $+64, BX
+	VMOVUPS    (SI), Z8
+	VADDPS     Z8, Z3, Z3
+	PREFETCHT0 512(SI)
+	ADDQ       $+64, SI
+	DECQ       CX
+	JNZ        one
 
 done:
 	MOVQ extra+24(FP), AX
@@ -490,7 +502,7 @@ combine:
 	RET
 
 // func foldMaximumFloat32AVX512(m *float32, stride int, vectors int, extra int) (result float32)
-// Requires: AVX, AVX512DQ, AVX512F, SSE
+// Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE
 TEXT ·foldMaximumFloat32AVX512(SB), NOSPLIT, $0-36
 	MOVQ    m+0(FP), AX
 	MOVQ    stride+8(FP), CX
@@ -513,97 +525,109 @@ TEXT ·foldMaximumFloat32AVX512(SB), NOSPLIT, $0-36
 	JLT     rest
 
 many:
-	VMOVUPS (AX), Z8
-	VMAXPS  Z8, Z0, Z13
-	VMAXPS  Z0, Z8, Z14
-	VORPS   Z13, Z14, Z0
-	VXORPS  Z13, Z14, Z13
-	VSUBPS  Z13, Z0, Z0
-	VMOVUPS 64(AX), Z8
-	VMAXPS  Z8, Z4, Z13
-	VMAXPS  Z4, Z8, Z14
-	VORPS   Z13, Z14, Z4
-	VXORPS  Z13, Z14, Z13
-	VSUBPS  Z13, Z4, Z4
-	ADDQ    $+128, AX
-	VMOVUPS (DX), Z8
-	VMAXPS  Z8, Z1, Z13
-	VMAXPS  Z1, Z8, Z14
-	VORPS   Z13, Z14, Z1
-	VXORPS  Z13, Z14, Z13
-	VSUBPS  Z13, Z1, Z1
-	VMOVUPS 64(DX), Z8
-	VMAXPS  Z8, Z5, Z13
-	VMAXPS  Z5, Z8, Z14
-	VORPS   Z13, Z14, Z5
-	VXORPS  Z13, Z14, Z13
-	VSUBPS  Z13, Z5, Z5
-	ADDQ    $+128, DX
-	VMOVUPS (BX), Z8
-	VMAXPS  Z8, Z2, Z13
-	VMAXPS  Z2, Z8, Z14
-	VORPS   Z13, Z14, Z2
-	VXORPS  Z13, Z14, Z13
-	VSUBPS  Z13, Z2, Z2
-	VMOVUPS 64(BX), Z8
-	VMAXPS  Z8, Z6, Z13
-	VMAXPS  Z6, Z8, Z14
-	VORPS   Z13, Z14, Z6
-	VXORPS  Z13, Z14, Z13
-	VSUBPS  Z13, Z6, Z6
-	ADDQ    $+128, BX
-	VMOVUPS (SI), Z8
-	VMAXPS  Z8, Z3, Z13
-	VMAXPS  Z3, Z8, Z14
-	VORPS   Z13, Z14, Z3
-	VXORPS  Z13, Z14, Z13
-	VSUBPS  Z13, Z3, Z3
-	VMOVUPS 64(SI), Z8
-	VMAXPS  Z8, Z7, Z13
-	VMAXPS  Z7, Z8, Z14
-	VORPS   Z13, Z14, Z7
-	VXORPS  Z13, Z14, Z13
-	VSUBPS  Z13, Z7, Z7
-	ADDQ    $+128, SI
-	ADDQ    $-2, CX
-	CMPQ    CX, $+2
-	JGE     many
+	VMOVUPS    (AX), Z8
+	VMAXPS     Z8, Z0, Z13
+	VMAXPS     Z0, Z8, Z14
+	VORPS      Z13, Z14, Z0
+	VXORPS     Z13, Z14, Z13
+	VSUBPS     Z13, Z0, Z0
+	VMOVUPS    64(AX), Z8
+	VMAXPS     Z8, Z4, Z13
+	VMAXPS     Z4, Z8, Z14
+	VORPS      Z13, Z14, Z4
+	VXORPS     Z13, Z14, Z13
+	VSUBPS     Z13, Z4, Z4
+	PREFETCHT0 512(AX)
+	PREFETCHT0 576(AX)
+	ADDQ       $+128, AX
+	VMOVUPS    (DX), Z8
+	VMAXPS     Z8, Z1, Z13
+	VMAXPS     Z1, Z8, Z14
+	VORPS      Z13, Z14, Z1
+	VXORPS     Z13, Z14, Z13
+	VSUBPS     Z13, Z1, Z1
+	VMOVUPS    64(DX), Z8
+	VMAXPS     Z8, Z5, Z13
+	VMAXPS     Z5, Z8, Z14
+	VORPS      Z13, Z14, Z5
+	VXORPS     Z13, Z14, Z13
+	VSUBPS     Z13, Z5, Z5
+	PREFETCHT0 512(DX)
+	PREFETCHT0 576(DX)
+	ADDQ       $+128, DX
+	VMOVUPS    (BX), Z8
+	VMAXPS     Z8, Z2, Z13
+	VMAXPS     Z2, Z8, Z14
+	VORPS      Z13, Z14, Z2
+	VXORPS     Z13, Z14, Z13
+	VSUBPS     Z13, Z2, Z2
+	VMOVUPS    64(BX), Z8
+	VMAXPS     Z8, Z6, Z13
+	VMAXPS     Z6, Z8, Z14
+	VORPS      Z13, Z14, Z6
+	VXORPS     Z13, Z14, Z13
+	VSUBPS     Z13, Z6, Z6
+	PREFETCHT0 512(BX)
+	PREFETCHT0 576(BX)
+	ADDQ       $+128, BX
+	VMOVUPS    (SI), Z8
+	VMAXPS     Z8, Z3, Z13
+	VMAXPS     Z3, Z8, Z14
+	VORPS      Z13, Z14, Z3
+	VXORPS     Z13, Z14, Z13
+	VSUBPS     Z13, Z3, Z3
+	VMOVUPS    64(SI), Z8
+	VMAXPS     Z8, Z7, Z13
+	VMAXPS     Z7, Z8, Z14
+	VORPS      Z13, Z14, Z7
+	VXORPS     Z13, Z14, Z13
+	VSUBPS     Z13, Z7, Z7
+	PREFETCHT0 512(SI)
+	PREFETCHT0 576(SI)
+	ADDQ       $+128, SI
+	ADDQ       $-2, CX
+	CMPQ       CX, $+2
+	JGE        many
 
 rest:
 	CMPQ CX, $+1
 	JLT  done
 
 one:
-	VMOVUPS (AX), Z8
-	VMAXPS  Z8, Z0, Z13
-	VMAXPS  Z0, Z8, Z14
-	VORPS   Z13, Z14, Z0
-	VXORPS  Z13, Z14, Z13
-	VSUBPS  Z13, Z0, Z0
-	ADDQ    $+64, AX
-	VMOVUPS (DX), Z8
-	VMAXPS  Z8, Z1, Z13
-	VMAXPS  Z1, Z8, Z14
-	VORPS   Z13, Z14, Z1
-	VXORPS  Z13, Z14, Z13
-	VSUBPS  Z13, Z1, Z1
-	ADDQ    $+64, DX
-	VMOVUPS (BX), Z8
-	VMAXPS  Z8, Z2, Z13
-	VMAXPS  Z2, Z8, Z14
-	VORPS   Z13, Z14, Z2
-	VXORPS  Z13, Z14, Z13
-	VSUBPS  Z13, Z2, Z2
-	ADDQ    $+64, BX
-	VMOVUPS (SI), Z8
-	VMAXPS  Z8, Z3, Z13
-	VMAXPS  Z3, Z8, Z14
-	VORPS   Z13, Z14, Z3
-	VXORPS  Z13, Z14, Z13
-	VSUBPS  Z13, Z3, Z3
-	ADDQ    $+64, SI
-	DECQ    CX
-	JNZ     one
+	VMOVUPS    (AX), Z8
+	VMAXPS     Z8, Z0, Z13
+	VMAXPS     Z0, Z8, Z14
+	VORPS      Z13, Z14, Z0
+	VXORPS     Z13, Z14, Z13
+	VSUBPS     Z13, Z0, Z0
+	PREFETCHT0 512(AX)
+	ADDQ       $+64, AX
+	VMOVUPS    (DX), Z8
+	VMAXPS     Z8, Z1, Z13
+	VMAXPS     Z1, Z8, Z14
+	VORPS      Z13, Z14, Z1
+	VXORPS     Z13, Z14, Z13
+	VSUBPS     Z13, Z1, Z1
+	PREFETCHT0 512(DX)
+	ADDQ       $+64, DX
+	VMOVUPS    (BX), Z8
+	VMAXPS     Z8, Z2, Z13
+	VMAXPS     Z2, Z8, Z14
+	VORPS      Z13, Z14, Z2
+	VXORPS     Z13, Z14, Z13
+	VSUBPS     Z13, Z2, Z2
+	PREFETCHT0 512(BX)
+	ADDQ       $+64, BX
+	VMOVUPS    (SI), Z8
+	VMAXPS     Z8, Z3, Z13
+	VMAXPS     Z3, Z8, Z14
+	VORPS      Z13, Z14, Z3
+	VXORPS     Z13, Z14, Z13
+	VSUBPS     Z13, Z3, Z3
+	PREFETCHT0 512(SI)
+	ADDQ       $+64, SI
+	DECQ       CX
+	JNZ        one
 
 done:
 	MOVQ extra+24(FP), AX
@@ -687,7 +711,7 @@ combine:
 	RET
 
 // func foldMinimumFloat32AVX512(m *float32, stride int, vectors int, extra int) (result float32)
-// Requires: AVX, AVX512DQ, AVX512F, SSE
+// Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE
 TEXT ·foldMinimumFloat32AVX512(SB), NOSPLIT, $0-36
 	MOVQ    m+0(FP), AX
 	MOVQ    stride+8(FP), CX
@@ -710,73 +734,85 @@ TEXT ·foldMinimumFloat32AVX512(SB), NOSPLIT, $0-36
 	JLT     rest
 
 many:
-	VMOVUPS (AX), Z8
-	VMINPS  Z8, Z0, Z13
-	VMINPS  Z0, Z8, Z14
-	VORPS   Z13, Z14, Z0
-	VMOVUPS 64(AX), Z8
-	VMINPS  Z8, Z4, Z13
-	VMINPS  Z4, Z8, Z14
-	VORPS   Z13, Z14, Z4
-	ADDQ    $+128, AX
-	VMOVUPS (DX), Z8
-	VMINPS  Z8, Z1, Z13
-	VMINPS  Z1, Z8, Z14
-	VORPS   Z13, Z14, Z1
-	VMOVUPS 64(DX), Z8
-	VMINPS  Z8, Z5, Z13
-	VMINPS  Z5, Z8, Z14
-	VORPS   Z13, Z14, Z5
-	ADDQ    $+128, DX
-	VMOVUPS (BX), Z8
-	VMINPS  Z8, Z2, Z13
-	VMINPS  Z2, Z8, Z14
-	VORPS   Z13, Z14, Z2
-	VMOVUPS 64(BX), Z8
-	VMINPS  Z8, Z6, Z13
-	VMINPS  Z6, Z8, Z14
-	VORPS   Z13, Z14, Z6
-	ADDQ    $+128, BX
-	VMOVUPS (SI), Z8
-	VMINPS  Z8, Z3, Z13
-	VMINPS  Z3, Z8, Z14
-	VORPS   Z13, Z14, Z3
-	VMOVUPS 64(SI), Z8
-	VMINPS  Z8, Z7, Z13
-	VMINPS  Z7, Z8, Z14
-	VORPS   Z13, Z14, Z7
-	ADDQ    $+128, SI
-	ADDQ    $-2, CX
-	CMPQ    CX, $+2
-	JGE     many
+	VMOVUPS    (AX), Z8
+	VMINPS     Z8, Z0, Z13
+	VMINPS     Z0, Z8, Z14
+	VORPS      Z13, Z14, Z0
+	VMOVUPS    64(AX), Z8
+	VMINPS     Z8, Z4, Z13
+	VMINPS     Z4, Z8, Z14
+	VORPS      Z13, Z14, Z4
+	PREFETCHT0 512(AX)
+	PREFETCHT0 576(AX)
+	ADDQ       $+128, AX
+	VMOVUPS    (DX), Z8
+	VMINPS     Z8, Z1, Z13
+	VMINPS     Z1, Z8, Z14
+	VORPS      Z13, Z14, Z1
+	VMOVUPS    64(DX), Z8
+	VMINPS     Z8, Z5, Z13
+	VMINPS     Z5, Z8, Z14
+	VORPS      Z13, Z14, Z5
+	PREFETCHT0 512(DX)
+	PREFETCHT0 576(DX)
+	ADDQ       $+128, DX
+	VMOVUPS    (BX), Z8
+	VMINPS     Z8, Z2, Z13
+	VMINPS     Z2, Z8, Z14
+	VORPS      Z13, Z14, Z2
+	VMOVUPS    64(BX), Z8
+	VMINPS     Z8, Z6, Z13
+	VMINPS     Z6, Z8, Z14
+	VORPS      Z13, Z14, Z6
+	PREFETCHT0 512(BX)
+	PREFETCHT0 576(BX)
+	ADDQ       $+128, BX
+	VMOVUPS    (SI), Z8
+	VMINPS     Z8, Z3, Z13
+	VMINPS     Z3, Z8, Z14
+	VORPS      Z13, Z14, Z3
+	VMOVUPS    64(SI), Z8
+	VMINPS     Z8, Z7, Z13
+	VMINPS     Z7, Z8, Z14
+	VORPS      Z13, Z14, Z7
+	PREFETCHT0 512(SI)
+	PREFETCHT0 576(SI)
+	ADDQ       $+128, SI
+	ADDQ       $-2, CX
+	CMPQ       CX, $+2
+	JGE        many
 
 rest:
 	CMPQ CX, $+1
 	JLT  done
 
 one:
-	VMOVUPS (AX), Z8
-	VMINPS  Z8, Z0, Z13
-	VMINPS  Z0, Z8, Z14
-	VORPS   Z13, Z14, Z0
-	ADDQ    $+64, AX
-	VMOVUPS (DX), Z8
-	VMINPS  Z8, Z1, Z13
-	VMINPS  Z1, Z8, Z14
-	VORPS   Z13, Z14, Z1
-	ADDQ    $+64, DX
-	VMOVUPS (BX), Z8
-	VMINPS  Z8, Z2, Z13
-	VMINPS  Z2, Z8, Z14
-	VORPS   Z13, Z14, Z2
-	ADDQ    $+64, BX
-	VMOVUPS (SI), Z8
-	VMINPS  Z8, Z3, Z13
-	VMINPS  Z3, Z8, Z14
-	VORPS   Z13, Z14, Z3
-	ADDQ    $+64, SI
-	DECQ    CX
-	JNZ     one
+	VMOVUPS    (AX), Z8
+	VMINPS     Z8, Z0, Z13
+	VMINPS     Z0, Z8, Z14
+	VORPS      Z13, Z14, Z0
+	PREFETCHT0 512(AX)
+	ADDQ       $+64, AX
+	VMOVUPS    (DX), Z8
+	VMINPS     Z8, Z1, Z13
+	VMINPS     Z1, Z8, Z14
+	VORPS      Z13, Z14, Z1
+	PREFETCHT0 512(DX)
+	ADDQ       $+64, DX
+	VMOVUPS    (BX), Z8
+	VMINPS     Z8, Z2, Z13
+	VMINPS     Z2, Z8, Z14
+	VORPS      Z13, Z14, Z2
+	PREFETCHT0 512(BX)
+	ADDQ       $+64, BX
+	VMOVUPS    (SI), Z8
+	VMINPS     Z8, Z3, Z13
+	VMINPS     Z3, Z8, Z14
+	VORPS      Z13, Z14, Z3
+	PREFETCHT0 512(SI)
+	ADDQ       $+64, SI
+	DECQ       CX
+	JNZ        one
 
 done:
 	MOVQ extra+24(FP), AX
@@ -2232,7 +2268,7 @@ strip:
 	RET
 
 // func dot1Float32AVX512(dst *float32, m *float32, stride int, x *float32, vectors int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·dot1Float32AVX512(SB), NOSPLIT, $0-40
 	MOVQ   m+8(FP), AX
 	MOVQ   x+24(FP), CX
@@ -2250,6 +2286,8 @@ many:
 	VMOVUPS     64(AX), Z9
 	VFMADD231PS Z8, Z9, Z1
 	ADDQ        $+128, CX
+	PREFETCHT0  512(AX)
+	PREFETCHT0  576(AX)
 	ADDQ        $+128, AX
 	ADDQ        $-2, DX
 	CMPQ        DX, $+2
@@ -2264,6 +2302,7 @@ one:
 	VMOVUPS     (AX), Z9
 	VFMADD231PS Z8, Z9, Z0
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
 	DECQ        DX
 	JNZ         one
@@ -2285,7 +2324,7 @@ done:
 	RET
 
 // func dot4Float32AVX512(dst *float32, m *float32, stride int, x *float32, vectors int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·dot4Float32AVX512(SB), NOSPLIT, $0-40
 	MOVQ   m+8(FP), AX
 	MOVQ   stride+16(FP), CX
@@ -2328,9 +2367,17 @@ many:
 	VMOVUPS     64(SI), Z9
 	VFMADD231PS Z8, Z9, Z7
 	ADDQ        $+128, CX
+	PREFETCHT0  512(AX)
+	PREFETCHT0  576(AX)
 	ADDQ        $+128, AX
+	PREFETCHT0  512(DX)
+	PREFETCHT0  576(DX)
 	ADDQ        $+128, DX
+	PREFETCHT0  512(BX)
+	PREFETCHT0  576(BX)
 	ADDQ        $+128, BX
+	PREFETCHT0  512(SI)
+	PREFETCHT0  576(SI)
 	ADDQ        $+128, SI
 	ADDQ        $-2, DI
 	CMPQ        DI, $+2
@@ -2351,9 +2398,13 @@ one:
 	VMOVUPS     (SI), Z9
 	VFMADD231PS Z8, Z9, Z3
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+64, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+64, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+64, SI
 	DECQ        DI
 	JNZ         one
@@ -2408,7 +2459,7 @@ done:
 	RET
 
 // func addRows1Float32AVX512(dst *float32, m *float32, stride int, x *float32, vectors int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·addRows1Float32AVX512(SB), NOSPLIT, $0-40
 	MOVQ         m+8(FP), AX
 	MOVQ         dst+0(FP), CX
@@ -2428,6 +2479,8 @@ many:
 	VFMADD231PS Z0, Z9, Z8
 	VMOVUPS     Z8, 64(CX)
 	ADDQ        $+128, CX
+	PREFETCHT0  512(AX)
+	PREFETCHT0  576(AX)
 	ADDQ        $+128, AX
 	ADDQ        $-2, DX
 	CMPQ        DX, $+2
@@ -2443,6 +2496,7 @@ one:
 	VFMADD231PS Z0, Z9, Z8
 	VMOVUPS     Z8, (CX)
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
 	DECQ        DX
 	JNZ         one
@@ -2452,7 +2506,7 @@ done:
 	RET
 
 // func addRows4Float32AVX512(dst *float32, m *float32, stride int, x *float32, vectors int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·addRows4Float32AVX512(SB), NOSPLIT, $0-40
 	MOVQ         m+8(FP), AX
 	MOVQ         stride+16(FP), CX
@@ -2494,9 +2548,17 @@ many:
 	VFMADD231PS Z3, Z9, Z8
 	VMOVUPS     Z8, 64(CX)
 	ADDQ        $+128, CX
+	PREFETCHT0  512(AX)
+	PREFETCHT0  576(AX)
 	ADDQ        $+128, AX
+	PREFETCHT0  512(DX)
+	PREFETCHT0  576(DX)
 	ADDQ        $+128, DX
+	PREFETCHT0  512(BX)
+	PREFETCHT0  576(BX)
 	ADDQ        $+128, BX
+	PREFETCHT0  512(SI)
+	PREFETCHT0  576(SI)
 	ADDQ        $+128, SI
 	ADDQ        $-2, DI
 	CMPQ        DI, $+2
@@ -2518,9 +2580,13 @@ one:
 	VFMADD231PS Z3, Z9, Z8
 	VMOVUPS     Z8, (CX)
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+64, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+64, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+64, SI
 	DECQ        DI
 	JNZ         one
@@ -3024,7 +3090,7 @@ done:
 	RET
 
 // func foldAddFloat64AVX512(m *float64, stride int, vectors int, extra int) (result float64)
-// Requires: AVX, AVX512DQ, AVX512F, SSE2
+// Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE2
 TEXT ·foldAddFloat64AVX512(SB), NOSPLIT, $0-40
 	MOVQ   m+0(FP), AX
 	MOVQ   stride+8(FP), CX
@@ -3047,49 +3113,61 @@ TEXT ·foldAddFloat64AVX512(SB), NOSPLIT, $0-40
 	JLT    rest
 
 many:
-	VMOVUPS (AX), Z8
-	VADDPD  Z8, Z0, Z0
-	VMOVUPS 64(AX), Z8
-	VADDPD  Z8, Z4, Z4
-	ADDQ    $+128, AX
-	VMOVUPS (DX), Z8
-	VADDPD  Z8, Z1, Z1
-	VMOVUPS 64(DX), Z8
-	VADDPD  Z8, Z5, Z5
-	ADDQ    $+128, DX
-	VMOVUPS (BX), Z8
-	VADDPD  Z8, Z2, Z2
-	VMOVUPS 64(BX), Z8
-	VADDPD  Z8, Z6, Z6
-	ADDQ    $+128, BX
-	VMOVUPS (SI), Z8
-	VADDPD  Z8, Z3, Z3
-	VMOVUPS 64(SI), Z8
-	VADDPD  Z8, Z7, Z7
-	ADDQ    $+128, SI
-	ADDQ    $-2, CX
-	CMPQ    CX, $+2
-	JGE     many
+	VMOVUPS    (AX), Z8
+	VADDPD     Z8, Z0, Z0
+	VMOVUPS    64(AX), Z8
+	VADDPD     Z8, Z4, Z4
+	PREFETCHT0 512(AX)
+	PREFETCHT0 576(AX)
+	ADDQ       $+128, AX
+	VMOVUPS    (DX), Z8
+	VADDPD     Z8, Z1, Z1
+	VMOVUPS    64(DX), Z8
+	VADDPD     Z8, Z5, Z5
+	PREFETCHT0 512(DX)
+	PREFETCHT0 576(DX)
+	ADDQ       $+128, DX
+	VMOVUPS    (BX), Z8
+	VADDPD     Z8, Z2, Z2
+	VMOVUPS    64(BX), Z8
+	VADDPD     Z8, Z6, Z6
+	PREFETCHT0 512(BX)
+	PREFETCHT0 576(BX)
+	ADDQ       $+128, BX
+	VMOVUPS    (SI), Z8
+	VADDPD     Z8, Z3, Z3
+	VMOVUPS    64(SI), Z8
+	VADDPD     Z8, Z7, Z7
+	PREFETCHT0 512(SI)
+	PREFETCHT0 576(SI)
+	ADDQ       $+128, SI
+	ADDQ       $-2, CX
+	CMPQ       CX, $+2
+	JGE        many
 
 rest:
 	CMPQ CX, $+1
 	JLT  done
 
 one:
-	VMOVUPS (AX), Z8
-	VADDPD  Z8, Z0, Z0
-	ADDQ    $+64, AX
-	VMOVUPS (DX), Z8
-	VADDPD  Z8, Z1, Z1
-	ADDQ    $+64, DX
-	VMOVUPS (BX), Z8
-	VADDPD  Z8, Z2, Z2
-	ADDQ    $+64, BX
-	VMOVUPS (SI), Z8
-	VADDPD  Z8, Z3, Z3
-	ADDQ    $+64, SI
-	DECQ    CX
-	JNZ     one
+	VMOVUPS    (AX), Z8
+	VADDPD     Z8, Z0, Z0
+	PREFETCHT0 512(AX)
+	ADDQ       $+64, AX
+	VMOVUPS    (DX), Z8
+	VADDPD     Z8, Z1, Z1
+	PREFETCHT0 512(DX)
+	ADDQ       $+64, DX
+	VMOVUPS    (BX), Z8
+	VADDPD     Z8, Z2, Z2
+	PREFETCHT0 512(BX)
+	ADDQ       $+64, BX
+	VMOVUPS    (SI), Z8
+	VADDPD     Z8, Z3, Z3
+	PREFETCHT0 512(SI)
+	ADDQ       $+64, SI
+	DECQ       CX
+	JNZ        one
 
 done:
 	MOVQ extra+24(FP), AX
@@ -3123,7 +3201,7 @@ combine:
 	RET
 
 // func foldMaximumFloat64AVX512(m *float64, stride int, vectors int, extra int) (result float64)
-// Requires: AVX, AVX512DQ, AVX512F, SSE2
+// Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE2
 TEXT ·foldMaximumFloat64AVX512(SB), NOSPLIT, $0-40
 	MOVQ    m+0(FP), AX
 	MOVQ    stride+8(FP), CX
@@ -3146,97 +3224,109 @@ TEXT ·foldMaximumFloat64AVX512(SB), NOSPLIT, $0-40
 	JLT     rest
 
 many:
-	VMOVUPS (AX), Z8
-	VMAXPD  Z8, Z0, Z13
-	VMAXPD  Z0, Z8, Z14
-	VORPS   Z13, Z14, Z0
-	VXORPS  Z13, Z14, Z13
-	VSUBPD  Z13, Z0, Z0
-	VMOVUPS 64(AX), Z8
-	VMAXPD  Z8, Z4, Z13
-	VMAXPD  Z4, Z8, Z14
-	VORPS   Z13, Z14, Z4
-	VXORPS  Z13, Z14, Z13
-	VSUBPD  Z13, Z4, Z4
-	ADDQ    $+128, AX
-	VMOVUPS (DX), Z8
-	VMAXPD  Z8, Z1, Z13
-	VMAXPD  Z1, Z8, Z14
-	VORPS   Z13, Z14, Z1
-	VXORPS  Z13, Z14, Z13
-	VSUBPD  Z13, Z1, Z1
-	VMOVUPS 64(DX), Z8
-	VMAXPD  Z8, Z5, Z13
-	VMAXPD  Z5, Z8, Z14
-	VORPS   Z13, Z14, Z5
-	VXORPS  Z13, Z14, Z13
-	VSUBPD  Z13, Z5, Z5
-	ADDQ    $+128, DX
-	VMOVUPS (BX), Z8
-	VMAXPD  Z8, Z2, Z13
-	VMAXPD  Z2, Z8, Z14
-	VORPS   Z13, Z14, Z2
-	VXORPS  Z13, Z14, Z13
-	VSUBPD  Z13, Z2, Z2
-	VMOVUPS 64(BX), Z8
-	VMAXPD  Z8, Z6, Z13
-	VMAXPD  Z6, Z8, Z14
-	VORPS   Z13, Z14, Z6
-	VXORPS  Z13, Z14, Z13
-	VSUBPD  Z13, Z6, Z6
-	ADDQ    $+128, BX
-	VMOVUPS (SI), Z8
-	VMAXPD  Z8, Z3, Z13
-	VMAXPD  Z3, Z8, Z14
-	VORPS   Z13, Z14, Z3
-	VXORPS  Z13, Z14, Z13
-	VSUBPD  Z13, Z3, Z3
-	VMOVUPS 64(SI), Z8
-	VMAXPD  Z8, Z7, Z13
-	VMAXPD  Z7, Z8, Z14
-	VORPS   Z13, Z14, Z7
-	VXORPS  Z13, Z14, Z13
-	VSUBPD  Z13, Z7, Z7
-	ADDQ    $+128, SI
-	ADDQ    $-2, CX
-	CMPQ    CX, $+2
-	JGE     many
+	VMOVUPS    (AX), Z8
+	VMAXPD     Z8, Z0, Z13
+	VMAXPD     Z0, Z8, Z14
+	VORPS      Z13, Z14, Z0
+	VXORPS     Z13, Z14, Z13
+	VSUBPD     Z13, Z0, Z0
+	VMOVUPS    64(AX), Z8
+	VMAXPD     Z8, Z4, Z13
+	VMAXPD     Z4, Z8, Z14
+	VORPS      Z13, Z14, Z4
+	VXORPS     Z13, Z14, Z13
+	VSUBPD     Z13, Z4, Z4
+	PREFETCHT0 512(AX)
+	PREFETCHT0 576(AX)
+	ADDQ       $+128, AX
+	VMOVUPS    (DX), Z8
+	VMAXPD     Z8, Z1, Z13
+	VMAXPD     Z1, Z8, Z14
+	VORPS      Z13, Z14, Z1
+	VXORPS     Z13, Z14, Z13
+	VSUBPD     Z13, Z1, Z1
+	VMOVUPS    64(DX), Z8
+	VMAXPD     Z8, Z5, Z13
+	VMAXPD     Z5, Z8, Z14
+	VORPS      Z13, Z14, Z5
+	VXORPS     Z13, Z14, Z13
+	VSUBPD     Z13, Z5, Z5
+	PREFETCHT0 512(DX)
+	PREFETCHT0 576(DX)
+	ADDQ       $+128, DX
+	VMOVUPS    (BX), Z8
+	VMAXPD     Z8, Z2, Z13
+	VMAXPD     Z2, Z8, Z14
+	VORPS      Z13, Z14, Z2
+	VXORPS     Z13, Z14, Z13
+	VSUBPD     Z13, Z2, Z2
+	VMOVUPS    64(BX), Z8
+	VMAXPD     Z8, Z6, Z13
+	VMAXPD     Z6, Z8, Z14
+	VORPS      Z13, Z14, Z6
+	VXORPS     Z13, Z14, Z13
+	VSUBPD     Z13, Z6, Z6
+	PREFETCHT0 512(BX)
+	PREFETCHT0 576(BX)
+	ADDQ       $+128, BX
+	VMOVUPS    (SI), Z8
+	VMAXPD     Z8, Z3, Z13
+	VMAXPD     Z3, Z8, Z14
+	VORPS      Z13, Z14, Z3
+	VXORPS     Z13, Z14, Z13
+	VSUBPD     Z13, Z3, Z3
+	VMOVUPS    64(SI), Z8
+	VMAXPD     Z8, Z7, Z13
+	VMAXPD     Z7, Z8, Z14
+	VORPS      Z13, Z14, Z7
+	VXORPS     Z13, Z14, Z13
+	VSUBPD     Z13, Z7, Z7
+	PREFETCHT0 512(SI)
+	PREFETCHT0 576(SI)
+	ADDQ       $+128, SI
+	ADDQ       $-2, CX
+	CMPQ       CX, $+2
+	JGE        many
 
 rest:
 	CMPQ CX, $+1
 	JLT  done
 
 one:
-	VMOVUPS (AX), Z8
-	VMAXPD  Z8, Z0, Z13
-	VMAXPD  Z0, Z8, Z14
-	VORPS   Z13, Z14, Z0
-	VXORPS  Z13, Z14, Z13
-	VSUBPD  Z13, Z0, Z0
-	ADDQ    $+64, AX
-	VMOVUPS (DX), Z8
-	VMAXPD  Z8, Z1, Z13
-	VMAXPD  Z1, Z8, Z14
-	VORPS   Z13, Z14, Z1
-	VXORPS  Z13, Z14, Z13
-	VSUBPD  Z13, Z1, Z1
-	ADDQ    $+64, DX
-	VMOVUPS (BX), Z8
-	VMAXPD  Z8, Z2, Z13
-	VMAXPD  Z2, Z8, Z14
-	VORPS   Z13, Z14, Z2
-	VXORPS  Z13, Z14, Z13
-	VSUBPD  Z13, Z2, Z2
-	ADDQ    $+64, BX
-	VMOVUPS (SI), Z8
-	VMAXPD  Z8, Z3, Z13
-	VMAXPD  Z3, Z8, Z14
-	VORPS   Z13, Z14, Z3
-	VXORPS  Z13, Z14, Z13
-	VSUBPD  Z13, Z3, Z3
-	ADDQ    $+64, SI
-	DECQ    CX
-	JNZ     one
+	VMOVUPS    (AX), Z8
+	VMAXPD     Z8, Z0, Z13
+	VMAXPD     Z0, Z8, Z14
+	VORPS      Z13, Z14, Z0
+	VXORPS     Z13, Z14, Z13
+	VSUBPD     Z13, Z0, Z0
+	PREFETCHT0 512(AX)
+	ADDQ       $+64, AX
+	VMOVUPS    (DX), Z8
+	VMAXPD     Z8, Z1, Z13
+	VMAXPD     Z1, Z8, Z14
+	VORPS      Z13, Z14, Z1
+	VXORPS     Z13, Z14, Z13
+	VSUBPD     Z13, Z1, Z1
+	PREFETCHT0 512(DX)
+	ADDQ       $+64, DX
+	VMOVUPS    (BX), Z8
+	VMAXPD     Z8, Z2, Z13
+	VMAXPD     Z2, Z8, Z14
+	VORPS      Z13, Z14, Z2
+	VXORPS     Z13, Z14, Z13
+	VSUBPD     Z13, Z2, Z2
+	PREFETCHT0 512(BX)
+	ADDQ       $+64, BX
+	VMOVUPS    (SI), Z8
+	VMAXPD     Z8, Z3, Z13
+	VMAXPD     Z3, Z8, Z14
+	VORPS      Z13, Z14, Z3
+	VXORPS     Z13, Z14, Z13
+	VSUBPD     Z13, Z3, Z3
+	PREFETCHT0 512(SI)
+	ADDQ       $+64, SI
+	DECQ       CX
+	JNZ        one
 
 done:
 	MOVQ extra+24(FP), AX
@@ -3314,7 +3404,7 @@ combine:
 	RET
 
 // func foldMinimumFloat64AVX512(m *float64, stride int, vectors int, extra int) (result float64)
-// Requires: AVX, AVX512DQ, AVX512F, SSE2
+// Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE2
 TEXT ·foldMinimumFloat64AVX512(SB), NOSPLIT, $0-40
 	MOVQ    m+0(FP), AX
 	MOVQ    stride+8(FP), CX
@@ -3337,73 +3427,85 @@ TEXT ·foldMinimumFloat64AVX512(SB), NOSPLIT, $0-40
 	JLT     rest
 
 many:
-	VMOVUPS (AX), Z8
-	VMINPD  Z8, Z0, Z13
-	VMINPD  Z0, Z8, Z14
-	VORPS   Z13, Z14, Z0
-	VMOVUPS 64(AX), Z8
-	VMINPD  Z8, Z4, Z13
-	VMINPD  Z4, Z8, Z14
-	VORPS   Z13, Z14, Z4
-	ADDQ    $+128, AX
-	VMOVUPS (DX), Z8
-	VMINPD  Z8, Z1, Z13
-	VMINPD  Z1, Z8, Z14
-	VORPS   Z13, Z14, Z1
-	VMOVUPS 64(DX), Z8
-	VMINPD  Z8, Z5, Z13
-	VMINPD  Z5, Z8, Z14
-	VORPS   Z13, Z14, Z5
-	ADDQ    $+128, DX
-	VMOVUPS (BX), Z8
-	VMINPD  Z8, Z2, Z13
-	VMINPD  Z2, Z8, Z14
-	VORPS   Z13, Z14, Z2
-	VMOVUPS 64(BX), Z8
-	VMINPD  Z8, Z6, Z13
-	VMINPD  Z6, Z8, Z14
-	VORPS   Z13, Z14, Z6
-	ADDQ    $+128, BX
-	VMOVUPS (SI), Z8
-	VMINPD  Z8, Z3, Z13
-	VMINPD  Z3, Z8, Z14
-	VORPS   Z13, Z14, Z3
-	VMOVUPS 64(SI), Z8
-	VMINPD  Z8, Z7, Z13
-	VMINPD  Z7, Z8, Z14
-	VORPS   Z13, Z14, Z7
-	ADDQ    $+128, SI
-	ADDQ    $-2, CX
-	CMPQ    CX, $+2
-	JGE     many
+	VMOVUPS    (AX), Z8
+	VMINPD     Z8, Z0, Z13
+	VMINPD     Z0, Z8, Z14
+	VORPS      Z13, Z14, Z0
+	VMOVUPS    64(AX), Z8
+	VMINPD     Z8, Z4, Z13
+	VMINPD     Z4, Z8, Z14
+	VORPS      Z13, Z14, Z4
+	PREFETCHT0 512(AX)
+	PREFETCHT0 576(AX)
+	ADDQ       $+128, AX
+	VMOVUPS    (DX), Z8
+	VMINPD     Z8, Z1, Z13
+	VMINPD     Z1, Z8, Z14
+	VORPS      Z13, Z14, Z1
+	VMOVUPS    64(DX), Z8
+	VMINPD     Z8, Z5, Z13
+	VMINPD     Z5, Z8, Z14
+	VORPS      Z13, Z14, Z5
+	PREFETCHT0 512(DX)
+	PREFETCHT0 576(DX)
+	ADDQ       $+128, DX
+	VMOVUPS    (BX), Z8
+	VMINPD     Z8, Z2, Z13
+	VMINPD     Z2, Z8, Z14
+	VORPS      Z13, Z14, Z2
+	VMOVUPS    64(BX), Z8
+	VMINPD     Z8, Z6, Z13
+	VMINPD     Z6, Z8, Z14
+	VORPS      Z13, Z14, Z6
+	PREFETCHT0 512(BX)
+	PREFETCHT0 576(BX)
+	ADDQ       $+128, BX
+	VMOVUPS    (SI), Z8
+	VMINPD     Z8, Z3, Z13
+	VMINPD     Z3, Z8, Z14
+	VORPS      Z13, Z14, Z3
+	VMOVUPS    64(SI), Z8
+	VMINPD     Z8, Z7, Z13
+	VMINPD     Z7, Z8, Z14
+	VORPS      Z13, Z14, Z7
+	PREFETCHT0 512(SI)
+	PREFETCHT0 576(SI)
+	ADDQ       $+128, SI
+	ADDQ       $-2, CX
+	CMPQ       CX, $+2
+	JGE        many
 
 rest:
 	CMPQ CX, $+1
 	JLT  done
 
 one:
-	VMOVUPS (AX), Z8
-	VMINPD  Z8, Z0, Z13
-	VMINPD  Z0, Z8, Z14
-	VORPS   Z13, Z14, Z0
-	ADDQ    $+64, AX
-	VMOVUPS (DX), Z8
-	VMINPD  Z8, Z1, Z13
-	VMINPD  Z1, Z8, Z14
-	VORPS   Z13, Z14, Z1
-	ADDQ    $+64, DX
-	VMOVUPS (BX), Z8
-	VMINPD  Z8, Z2, Z13
-	VMINPD  Z2, Z8, Z14
-	VORPS   Z13, Z14, Z2
-	ADDQ    $+64, BX
-	VMOVUPS (SI), Z8
-	VMINPD  Z8, Z3, Z13
-	VMINPD  Z3, Z8, Z14
-	VORPS   Z13, Z14, Z3
-	ADDQ    $+64, SI
-	DECQ    CX
-	JNZ     one
+	VMOVUPS    (AX), Z8
+	VMINPD     Z8, Z0, Z13
+	VMINPD     Z0, Z8, Z14
+	VORPS      Z13, Z14, Z0
+	PREFETCHT0 512(AX)
+	ADDQ       $+64, AX
+	VMOVUPS    (DX), Z8
+	VMINPD     Z8, Z1, Z13
+	VMINPD     Z1, Z8, Z14
+	VORPS      Z13, Z14, Z1
+	PREFETCHT0 512(DX)
+	ADDQ       $+64, DX
+	VMOVUPS    (BX), Z8
+	VMINPD     Z8, Z2, Z13
+	VMINPD     Z2, Z8, Z14
+	VORPS      Z13, Z14, Z2
+	PREFETCHT0 512(BX)
+	ADDQ       $+64, BX
+	VMOVUPS    (SI), Z8
+	VMINPD     Z8, Z3, Z13
+	VMINPD     Z3, Z8, Z14
+	VORPS      Z13, Z14, Z3
+	PREFETCHT0 512(SI)
+	ADDQ       $+64, SI
+	DECQ       CX
+	JNZ        one
 
 done:
 	MOVQ extra+24(FP), AX
@@ -4855,7 +4957,7 @@ strip:
 	RET
 
 // func dot1Float64AVX512(dst *float64, m *float64, stride int, x *float64, vectors int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·dot1Float64AVX512(SB), NOSPLIT, $0-40
 	MOVQ   m+8(FP), AX
 	MOVQ   x+24(FP), CX
@@ -4873,6 +4975,8 @@ many:
 	VMOVUPS     64(AX), Z9
 	VFMADD231PD Z8, Z9, Z1
 	ADDQ        $+128, CX
+	PREFETCHT0  512(AX)
+	PREFETCHT0  576(AX)
 	ADDQ        $+128, AX
 	ADDQ        $-2, DX
 	CMPQ        DX, $+2
@@ -4887,6 +4991,7 @@ one:
 	VMOVUPS     (AX), Z9
 	VFMADD231PD Z8, Z9, Z0
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
 	DECQ        DX
 	JNZ         one
@@ -4906,7 +5011,7 @@ done:
 	RET
 
 // func dot4Float64AVX512(dst *float64, m *float64, stride int, x *float64, vectors int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·dot4Float64AVX512(SB), NOSPLIT, $0-40
 	MOVQ   m+8(FP), AX
 	MOVQ   stride+16(FP), CX
@@ -4949,9 +5054,17 @@ many:
 	VMOVUPS     64(SI), Z9
 	VFMADD231PD Z8, Z9, Z7
 	ADDQ        $+128, CX
+	PREFETCHT0  512(AX)
+	PREFETCHT0  576(AX)
 	ADDQ        $+128, AX
+	PREFETCHT0  512(DX)
+	PREFETCHT0  576(DX)
 	ADDQ        $+128, DX
+	PREFETCHT0  512(BX)
+	PREFETCHT0  576(BX)
 	ADDQ        $+128, BX
+	PREFETCHT0  512(SI)
+	PREFETCHT0  576(SI)
 	ADDQ        $+128, SI
 	ADDQ        $-2, DI
 	CMPQ        DI, $+2
@@ -4972,9 +5085,13 @@ one:
 	VMOVUPS     (SI), Z9
 	VFMADD231PD Z8, Z9, Z3
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+64, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+64, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+64, SI
 	DECQ        DI
 	JNZ         one
@@ -5021,7 +5138,7 @@ done:
 	RET
 
 // func addRows1Float64AVX512(dst *float64, m *float64, stride int, x *float64, vectors int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·addRows1Float64AVX512(SB), NOSPLIT, $0-40
 	MOVQ         m+8(FP), AX
 	MOVQ         dst+0(FP), CX
@@ -5041,6 +5158,8 @@ many:
 	VFMADD231PD Z0, Z9, Z8
 	VMOVUPS     Z8, 64(CX)
 	ADDQ        $+128, CX
+	PREFETCHT0  512(AX)
+	PREFETCHT0  576(AX)
 	ADDQ        $+128, AX
 	ADDQ        $-2, DX
 	CMPQ        DX, $+2
@@ -5056,6 +5175,7 @@ one:
 	VFMADD231PD Z0, Z9, Z8
 	VMOVUPS     Z8, (CX)
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
 	DECQ        DX
 	JNZ         one
@@ -5065,7 +5185,7 @@ done:
 	RET
 
 // func addRows4Float64AVX512(dst *float64, m *float64, stride int, x *float64, vectors int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·addRows4Float64AVX512(SB), NOSPLIT, $0-40
 	MOVQ         m+8(FP), AX
 	MOVQ         stride+16(FP), CX
@@ -5107,9 +5227,17 @@ many:
 	VFMADD231PD Z3, Z9, Z8
 	VMOVUPS     Z8, 64(CX)
 	ADDQ        $+128, CX
+	PREFETCHT0  512(AX)
+	PREFETCHT0  576(AX)
 	ADDQ        $+128, AX
+	PREFETCHT0  512(DX)
+	PREFETCHT0  576(DX)
 	ADDQ        $+128, DX
+	PREFETCHT0  512(BX)
+	PREFETCHT0  576(BX)
 	ADDQ        $+128, BX
+	PREFETCHT0  512(SI)
+	PREFETCHT0  576(SI)
 	ADDQ        $+128, SI
 	ADDQ        $-2, DI
 	CMPQ        DI, $+2
@@ -5131,9 +5259,13 @@ one:
 	VFMADD231PD Z3, Z9, Z8
 	VMOVUPS     Z8, (CX)
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+64, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+64, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+64, SI
 	DECQ        DI
 	JNZ         one
@@ -7238,7 +7370,7 @@ strip:
 	RET
 
 // func dot1Float16AVX512(dst *float32, m *uint16, stride int, x *float32, vectors int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·dot1Float16AVX512(SB), NOSPLIT, $0-40
 	MOVQ   m+8(FP), AX
 	MOVQ   x+24(FP), CX
@@ -7256,6 +7388,7 @@ many:
 	VCVTPH2PS   32(AX), Z9
 	VFMADD231PS Z8, Z9, Z1
 	ADDQ        $+128, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
 	ADDQ        $-2, DX
 	CMPQ        DX, $+2
@@ -7270,6 +7403,7 @@ one:
 	VCVTPH2PS   (AX), Z9
 	VFMADD231PS Z8, Z9, Z0
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
 	DECQ        DX
 	JNZ         one
@@ -7291,7 +7425,7 @@ done:
 	RET
 
 // func dot4Float16AVX512(dst *float32, m *uint16, stride int, x *float32, vectors int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·dot4Float16AVX512(SB), NOSPLIT, $0-40
 	MOVQ   m+8(FP), AX
 	MOVQ   stride+16(FP), CX
@@ -7334,9 +7468,13 @@ many:
 	VCVTPH2PS   32(SI), Z9
 	VFMADD231PS Z8, Z9, Z7
 	ADDQ        $+128, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+64, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+64, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+64, SI
 	ADDQ        $-2, DI
 	CMPQ        DI, $+2
@@ -7357,9 +7495,13 @@ one:
 	VCVTPH2PS   (SI), Z9
 	VFMADD231PS Z8, Z9, Z3
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+32, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+32, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+32, SI
 	DECQ        DI
 	JNZ         one
@@ -7414,7 +7556,7 @@ done:
 	RET
 
 // func addRows1Float16AVX512(dst *float32, m *uint16, stride int, x *float32, vectors int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·addRows1Float16AVX512(SB), NOSPLIT, $0-40
 	MOVQ         m+8(FP), AX
 	MOVQ         dst+0(FP), CX
@@ -7434,6 +7576,7 @@ many:
 	VFMADD231PS Z0, Z9, Z8
 	VMOVUPS     Z8, 64(CX)
 	ADDQ        $+128, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
 	ADDQ        $-2, DX
 	CMPQ        DX, $+2
@@ -7449,6 +7592,7 @@ one:
 	VFMADD231PS Z0, Z9, Z8
 	VMOVUPS     Z8, (CX)
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
 	DECQ        DX
 	JNZ         one
@@ -7458,7 +7602,7 @@ done:
 	RET
 
 // func addRows4Float16AVX512(dst *float32, m *uint16, stride int, x *float32, vectors int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·addRows4Float16AVX512(SB), NOSPLIT, $0-40
 	MOVQ         m+8(FP), AX
 	MOVQ         stride+16(FP), CX
@@ -7500,9 +7644,13 @@ many:
 	VFMADD231PS Z3, Z9, Z8
 	VMOVUPS     Z8, 64(CX)
 	ADDQ        $+128, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+64, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+64, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+64, SI
 	ADDQ        $-2, DI
 	CMPQ        DI, $+2
@@ -7524,9 +7672,13 @@ one:
 	VFMADD231PS Z3, Z9, Z8
 	VMOVUPS     Z8, (CX)
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+32, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+32, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+32, SI
 	DECQ        DI
 	JNZ         one
@@ -7679,7 +7831,7 @@ strip:
 	RET
 
 // func dot1BFloat16AVX512(dst *float32, m *uint16, stride int, x *float32, vectors int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·dot1BFloat16AVX512(SB), NOSPLIT, $0-40
 	MOVQ   m+8(FP), AX
 	MOVQ   x+24(FP), CX
@@ -7699,6 +7851,7 @@ many:
 	VPSLLD      $0x10, Z9, Z9
 	VFMADD231PS Z8, Z9, Z1
 	ADDQ        $+128, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
 	ADDQ        $-2, DX
 	CMPQ        DX, $+2
@@ -7714,6 +7867,7 @@ one:
 	VPSLLD      $0x10, Z9, Z9
 	VFMADD231PS Z8, Z9, Z0
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
 	DECQ        DX
 	JNZ         one
@@ -7735,7 +7889,7 @@ done:
 	RET
 
 // func dot4BFloat16AVX512(dst *float32, m *uint16, stride int, x *float32, vectors int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·dot4BFloat16AVX512(SB), NOSPLIT, $0-40
 	MOVQ   m+8(FP), AX
 	MOVQ   stride+16(FP), CX
@@ -7786,9 +7940,13 @@ many:
 	VPSLLD      $0x10, Z9, Z9
 	VFMADD231PS Z8, Z9, Z7
 	ADDQ        $+128, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+64, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+64, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+64, SI
 	ADDQ        $-2, DI
 	CMPQ        DI, $+2
@@ -7813,9 +7971,13 @@ one:
 	VPSLLD      $0x10, Z9, Z9
 	VFMADD231PS Z8, Z9, Z3
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+32, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+32, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+32, SI
 	DECQ        DI
 	JNZ         one
@@ -7870,7 +8032,7 @@ done:
 	RET
 
 // func addRows1BFloat16AVX512(dst *float32, m *uint16, stride int, x *float32, vectors int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·addRows1BFloat16AVX512(SB), NOSPLIT, $0-40
 	MOVQ         m+8(FP), AX
 	MOVQ         dst+0(FP), CX
@@ -7892,6 +8054,7 @@ many:
 	VFMADD231PS Z0, Z9, Z8
 	VMOVUPS     Z8, 64(CX)
 	ADDQ        $+128, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
 	ADDQ        $-2, DX
 	CMPQ        DX, $+2
@@ -7908,6 +8071,7 @@ one:
 	VFMADD231PS Z0, Z9, Z8
 	VMOVUPS     Z8, (CX)
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
 	DECQ        DX
 	JNZ         one
@@ -7917,7 +8081,7 @@ done:
 	RET
 
 // func addRows4BFloat16AVX512(dst *float32, m *uint16, stride int, x *float32, vectors int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·addRows4BFloat16AVX512(SB), NOSPLIT, $0-40
 	MOVQ         m+8(FP), AX
 	MOVQ         stride+16(FP), CX
@@ -7967,9 +8131,13 @@ many:
 	VFMADD231PS Z3, Z9, Z8
 	VMOVUPS     Z8, 64(CX)
 	ADDQ        $+128, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+64, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+64, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+64, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+64, SI
 	ADDQ        $-2, DI
 	CMPQ        DI, $+2
@@ -7995,9 +8163,13 @@ one:
 	VFMADD231PS Z3, Z9, Z8
 	VMOVUPS     Z8, (CX)
 	ADDQ        $+64, CX
+	PREFETCHT0  512(AX)
 	ADDQ        $+32, AX
+	PREFETCHT0  512(DX)
 	ADDQ        $+32, DX
+	PREFETCHT0  512(BX)
 	ADDQ        $+32, BX
+	PREFETCHT0  512(SI)
 	ADDQ        $+32, SI
 	DECQ        DI
 	JNZ         one

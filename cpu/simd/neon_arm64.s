@@ -403,21 +403,25 @@ many:
 	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
 	FMOVQ 16(R0), F8
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	PRFM 512(R0), PLDL1KEEP
 	ADD $32, R0
 	FMOVQ 0(R2), F8
 	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
 	FMOVQ 16(R2), F8
 	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
+	PRFM 512(R2), PLDL1KEEP
 	ADD $32, R2
 	FMOVQ 0(R3), F8
 	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
 	FMOVQ 16(R3), F8
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	PRFM 512(R3), PLDL1KEEP
 	ADD $32, R3
 	FMOVQ 0(R4), F8
 	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
 	FMOVQ 16(R4), F8
 	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	PRFM 512(R4), PLDL1KEEP
 	ADD $32, R4
 	SUB $2, R5
 	CMP $2, R5
@@ -430,15 +434,19 @@ rest:
 one:
 	FMOVQ 0(R0), F8
 	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	PRFM 512(R0), PLDL1KEEP
 	ADD $16, R0
 	FMOVQ 0(R2), F8
 	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	PRFM 512(R2), PLDL1KEEP
 	ADD $16, R2
 	FMOVQ 0(R3), F8
 	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	PRFM 512(R3), PLDL1KEEP
 	ADD $16, R3
 	FMOVQ 0(R4), F8
 	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	PRFM 512(R4), PLDL1KEEP
 	ADD $16, R4
 	SUBS $1, R5
 	BNE one
@@ -495,21 +503,25 @@ many:
 	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
 	FMOVQ 16(R0), F8
 	WORD $0x4e28f484 // fmax v4.4s, v4.4s, v8.4s
+	PRFM 512(R0), PLDL1KEEP
 	ADD $32, R0
 	FMOVQ 0(R2), F8
 	WORD $0x4e28f421 // fmax v1.4s, v1.4s, v8.4s
 	FMOVQ 16(R2), F8
 	WORD $0x4e28f4a5 // fmax v5.4s, v5.4s, v8.4s
+	PRFM 512(R2), PLDL1KEEP
 	ADD $32, R2
 	FMOVQ 0(R3), F8
 	WORD $0x4e28f442 // fmax v2.4s, v2.4s, v8.4s
 	FMOVQ 16(R3), F8
 	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
+	PRFM 512(R3), PLDL1KEEP
 	ADD $32, R3
 	FMOVQ 0(R4), F8
 	WORD $0x4e28f463 // fmax v3.4s, v3.4s, v8.4s
 	FMOVQ 16(R4), F8
 	WORD $0x4e28f4e7 // fmax v7.4s, v7.4s, v8.4s
+	PRFM 512(R4), PLDL1KEEP
 	ADD $32, R4
 	SUB $2, R5
 	CMP $2, R5
@@ -522,15 +534,19 @@ rest:
 one:
 	FMOVQ 0(R0), F8
 	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
+	PRFM 512(R0), PLDL1KEEP
 	ADD $16, R0
 	FMOVQ 0(R2), F8
 	WORD $0x4e28f421 // fmax v1.4s, v1.4s, v8.4s
+	PRFM 512(R2), PLDL1KEEP
 	ADD $16, R2
 	FMOVQ 0(R3), F8
 	WORD $0x4e28f442 // fmax v2.4s, v2.4s, v8.4s
+	PRFM 512(R3), PLDL1KEEP
 	ADD $16, R3
 	FMOVQ 0(R4), F8
 	WORD $0x4e28f463 // fmax v3.4s, v3.4s, v8.4s
+	PRFM 512(R4), PLDL1KEEP
 	ADD $16, R4
 	SUBS $1, R5
 	BNE one
@@ -587,21 +603,25 @@ many:
 	WORD $0x4ea8f400 // fmin v0.4s, v0.4s, v8.4s
 	FMOVQ 16(R0), F8
 	WORD $0x4ea8f484 // fmin v4.4s, v4.4s, v8.4s
+	PRFM 512(R0), PLDL1KEEP
 	ADD $32, R0
 	FMOVQ 0(R2), F8
 	WORD $0x4ea8f421 // fmin v1.4s, v1.4s, v8.4s
 	FMOVQ 16(R2), F8
 	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
+	PRFM 512(R2), PLDL1KEEP
 	ADD $32, R2
 	FMOVQ 0(R3), F8
 	WORD $0x4ea8f442 // fmin v2.4s, v2.4s, v8.4s
 	FMOVQ 16(R3), F8
 	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
+	PRFM 512(R3), PLDL1KEEP
 	ADD $32, R3
 	FMOVQ 0(R4), F8
 	WORD $0x4ea8f463 // fmin v3.4s, v3.4s, v8.4s
 	FMOVQ 16(R4), F8
 	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
+	PRFM 512(R4), PLDL1KEEP
 	ADD $32, R4
 	SUB $2, R5
 	CMP $2, R5
@@ -614,15 +634,19 @@ rest:
 one:
 	FMOVQ 0(R0), F8
 	WORD $0x4ea8f400 // fmin v0.4s, v0.4s, v8.4s
+	PRFM 512(R0), PLDL1KEEP
 	ADD $16, R0
 	FMOVQ 0(R2), F8
 	WORD $0x4ea8f421 // fmin v1.4s, v1.4s, v8.4s
+	PRFM 512(R2), PLDL1KEEP
 	ADD $16, R2
 	FMOVQ 0(R3), F8
 	WORD $0x4ea8f442 // fmin v2.4s, v2.4s, v8.4s
+	PRFM 512(R3), PLDL1KEEP
 	ADD $16, R3
 	FMOVQ 0(R4), F8
 	WORD $0x4ea8f463 // fmin v3.4s, v3.4s, v8.4s
+	PRFM 512(R4), PLDL1KEEP
 	ADD $16, R4
 	SUBS $1, R5
 	BNE one
@@ -1982,6 +2006,7 @@ many:
 	FMOVQ 16(R0), F9
 	WORD $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
 	ADD $32, R1
+	PRFM 512(R0), PLDL1KEEP
 	ADD $32, R0
 	SUB $2, R2
 	CMP $2, R2
@@ -1996,6 +2021,7 @@ one:
 	FMOVQ 0(R0), F9
 	WORD $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	ADD $16, R1
+	PRFM 512(R0), PLDL1KEEP
 	ADD $16, R0
 	SUBS $1, R2
 	BNE one
@@ -2053,9 +2079,13 @@ many:
 	FMOVQ 16(R4), F9
 	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	ADD $32, R5
+	PRFM 512(R0), PLDL1KEEP
 	ADD $32, R0
+	PRFM 512(R2), PLDL1KEEP
 	ADD $32, R2
+	PRFM 512(R3), PLDL1KEEP
 	ADD $32, R3
+	PRFM 512(R4), PLDL1KEEP
 	ADD $32, R4
 	SUB $2, R6
 	CMP $2, R6
@@ -2076,9 +2106,13 @@ one:
 	FMOVQ 0(R4), F9
 	WORD $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
 	ADD $16, R5
+	PRFM 512(R0), PLDL1KEEP
 	ADD $16, R0
+	PRFM 512(R2), PLDL1KEEP
 	ADD $16, R2
+	PRFM 512(R3), PLDL1KEEP
 	ADD $16, R3
+	PRFM 512(R4), PLDL1KEEP
 	ADD $16, R4
 	SUBS $1, R6
 	BNE one
@@ -2131,6 +2165,7 @@ many:
 	WORD $0x4f801128 // fmla v8.4s, v9.4s, v0.s[0]
 	FMOVQ F8, 16(R1)
 	ADD $32, R1
+	PRFM 512(R0), PLDL1KEEP
 	ADD $32, R0
 	SUB $2, R3
 	CMP $2, R3
@@ -2146,6 +2181,7 @@ one:
 	WORD $0x4f801128 // fmla v8.4s, v9.4s, v0.s[0]
 	FMOVQ F8, 0(R1)
 	ADD $16, R1
+	PRFM 512(R0), PLDL1KEEP
 	ADD $16, R0
 	SUBS $1, R3
 	BNE one
@@ -2195,9 +2231,13 @@ many:
 	WORD $0x4f831128 // fmla v8.4s, v9.4s, v3.s[0]
 	FMOVQ F8, 16(R5)
 	ADD $32, R5
+	PRFM 512(R0), PLDL1KEEP
 	ADD $32, R0
+	PRFM 512(R2), PLDL1KEEP
 	ADD $32, R2
+	PRFM 512(R3), PLDL1KEEP
 	ADD $32, R3
+	PRFM 512(R4), PLDL1KEEP
 	ADD $32, R4
 	SUB $2, R7
 	CMP $2, R7
@@ -2219,9 +2259,13 @@ one:
 	WORD $0x4f831128 // fmla v8.4s, v9.4s, v3.s[0]
 	FMOVQ F8, 0(R5)
 	ADD $16, R5
+	PRFM 512(R0), PLDL1KEEP
 	ADD $16, R0
+	PRFM 512(R2), PLDL1KEEP
 	ADD $16, R2
+	PRFM 512(R3), PLDL1KEEP
 	ADD $16, R3
+	PRFM 512(R4), PLDL1KEEP
 	ADD $16, R4
 	SUBS $1, R7
 	BNE one
@@ -2730,21 +2774,25 @@ many:
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	FMOVQ 16(R0), F8
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	PRFM 512(R0), PLDL1KEEP
 	ADD $32, R0
 	FMOVQ 0(R2), F8
 	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
 	FMOVQ 16(R2), F8
 	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	PRFM 512(R2), PLDL1KEEP
 	ADD $32, R2
 	FMOVQ 0(R3), F8
 	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
 	FMOVQ 16(R3), F8
 	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	PRFM 512(R3), PLDL1KEEP
 	ADD $32, R3
 	FMOVQ 0(R4), F8
 	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
 	FMOVQ 16(R4), F8
 	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	PRFM 512(R4), PLDL1KEEP
 	ADD $32, R4
 	SUB $2, R5
 	CMP $2, R5
@@ -2757,15 +2805,19 @@ rest:
 one:
 	FMOVQ 0(R0), F8
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	PRFM 512(R0), PLDL1KEEP
 	ADD $16, R0
 	FMOVQ 0(R2), F8
 	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	PRFM 512(R2), PLDL1KEEP
 	ADD $16, R2
 	FMOVQ 0(R3), F8
 	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	PRFM 512(R3), PLDL1KEEP
 	ADD $16, R3
 	FMOVQ 0(R4), F8
 	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	PRFM 512(R4), PLDL1KEEP
 	ADD $16, R4
 	SUBS $1, R5
 	BNE one
@@ -2821,21 +2873,25 @@ many:
 	WORD $0x4e68f400 // fmax v0.2d, v0.2d, v8.2d
 	FMOVQ 16(R0), F8
 	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
+	PRFM 512(R0), PLDL1KEEP
 	ADD $32, R0
 	FMOVQ 0(R2), F8
 	WORD $0x4e68f421 // fmax v1.2d, v1.2d, v8.2d
 	FMOVQ 16(R2), F8
 	WORD $0x4e68f4a5 // fmax v5.2d, v5.2d, v8.2d
+	PRFM 512(R2), PLDL1KEEP
 	ADD $32, R2
 	FMOVQ 0(R3), F8
 	WORD $0x4e68f442 // fmax v2.2d, v2.2d, v8.2d
 	FMOVQ 16(R3), F8
 	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
+	PRFM 512(R3), PLDL1KEEP
 	ADD $32, R3
 	FMOVQ 0(R4), F8
 	WORD $0x4e68f463 // fmax v3.2d, v3.2d, v8.2d
 	FMOVQ 16(R4), F8
 	WORD $0x4e68f4e7 // fmax v7.2d, v7.2d, v8.2d
+	PRFM 512(R4), PLDL1KEEP
 	ADD $32, R4
 	SUB $2, R5
 	CMP $2, R5
@@ -2848,15 +2904,19 @@ rest:
 one:
 	FMOVQ 0(R0), F8
 	WORD $0x4e68f400 // fmax v0.2d, v0.2d, v8.2d
+	PRFM 512(R0), PLDL1KEEP
 	ADD $16, R0
 	FMOVQ 0(R2), F8
 	WORD $0x4e68f421 // fmax v1.2d, v1.2d, v8.2d
+	PRFM 512(R2), PLDL1KEEP
 	ADD $16, R2
 	FMOVQ 0(R3), F8
 	WORD $0x4e68f442 // fmax v2.2d, v2.2d, v8.2d
+	PRFM 512(R3), PLDL1KEEP
 	ADD $16, R3
 	FMOVQ 0(R4), F8
 	WORD $0x4e68f463 // fmax v3.2d, v3.2d, v8.2d
+	PRFM 512(R4), PLDL1KEEP
 	ADD $16, R4
 	SUBS $1, R5
 	BNE one
@@ -2912,21 +2972,25 @@ many:
 	WORD $0x4ee8f400 // fmin v0.2d, v0.2d, v8.2d
 	FMOVQ 16(R0), F8
 	WORD $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
+	PRFM 512(R0), PLDL1KEEP
 	ADD $32, R0
 	FMOVQ 0(R2), F8
 	WORD $0x4ee8f421 // fmin v1.2d, v1.2d, v8.2d
 	FMOVQ 16(R2), F8
 	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
+	PRFM 512(R2), PLDL1KEEP
 	ADD $32, R2
 	FMOVQ 0(R3), F8
 	WORD $0x4ee8f442 // fmin v2.2d, v2.2d, v8.2d
 	FMOVQ 16(R3), F8
 	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
+	PRFM 512(R3), PLDL1KEEP
 	ADD $32, R3
 	FMOVQ 0(R4), F8
 	WORD $0x4ee8f463 // fmin v3.2d, v3.2d, v8.2d
 	FMOVQ 16(R4), F8
 	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
+	PRFM 512(R4), PLDL1KEEP
 	ADD $32, R4
 	SUB $2, R5
 	CMP $2, R5
@@ -2939,15 +3003,19 @@ rest:
 one:
 	FMOVQ 0(R0), F8
 	WORD $0x4ee8f400 // fmin v0.2d, v0.2d, v8.2d
+	PRFM 512(R0), PLDL1KEEP
 	ADD $16, R0
 	FMOVQ 0(R2), F8
 	WORD $0x4ee8f421 // fmin v1.2d, v1.2d, v8.2d
+	PRFM 512(R2), PLDL1KEEP
 	ADD $16, R2
 	FMOVQ 0(R3), F8
 	WORD $0x4ee8f442 // fmin v2.2d, v2.2d, v8.2d
+	PRFM 512(R3), PLDL1KEEP
 	ADD $16, R3
 	FMOVQ 0(R4), F8
 	WORD $0x4ee8f463 // fmin v3.2d, v3.2d, v8.2d
+	PRFM 512(R4), PLDL1KEEP
 	ADD $16, R4
 	SUBS $1, R5
 	BNE one
@@ -4306,6 +4374,7 @@ many:
 	FMOVQ 16(R0), F9
 	WORD $0x4e68cd21 // fmla v1.2d, v9.2d, v8.2d
 	ADD $32, R1
+	PRFM 512(R0), PLDL1KEEP
 	ADD $32, R0
 	SUB $2, R2
 	CMP $2, R2
@@ -4320,6 +4389,7 @@ one:
 	FMOVQ 0(R0), F9
 	WORD $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
 	ADD $16, R1
+	PRFM 512(R0), PLDL1KEEP
 	ADD $16, R0
 	SUBS $1, R2
 	BNE one
@@ -4376,9 +4446,13 @@ many:
 	FMOVQ 16(R4), F9
 	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 	ADD $32, R5
+	PRFM 512(R0), PLDL1KEEP
 	ADD $32, R0
+	PRFM 512(R2), PLDL1KEEP
 	ADD $32, R2
+	PRFM 512(R3), PLDL1KEEP
 	ADD $32, R3
+	PRFM 512(R4), PLDL1KEEP
 	ADD $32, R4
 	SUB $2, R6
 	CMP $2, R6
@@ -4399,9 +4473,13 @@ one:
 	FMOVQ 0(R4), F9
 	WORD $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
 	ADD $16, R5
+	PRFM 512(R0), PLDL1KEEP
 	ADD $16, R0
+	PRFM 512(R2), PLDL1KEEP
 	ADD $16, R2
+	PRFM 512(R3), PLDL1KEEP
 	ADD $16, R3
+	PRFM 512(R4), PLDL1KEEP
 	ADD $16, R4
 	SUBS $1, R6
 	BNE one
@@ -4450,6 +4528,7 @@ many:
 	WORD $0x4fc01128 // fmla v8.2d, v9.2d, v0.d[0]
 	FMOVQ F8, 16(R1)
 	ADD $32, R1
+	PRFM 512(R0), PLDL1KEEP
 	ADD $32, R0
 	SUB $2, R3
 	CMP $2, R3
@@ -4465,6 +4544,7 @@ one:
 	WORD $0x4fc01128 // fmla v8.2d, v9.2d, v0.d[0]
 	FMOVQ F8, 0(R1)
 	ADD $16, R1
+	PRFM 512(R0), PLDL1KEEP
 	ADD $16, R0
 	SUBS $1, R3
 	BNE one
@@ -4514,9 +4594,13 @@ many:
 	WORD $0x4fc31128 // fmla v8.2d, v9.2d, v3.d[0]
 	FMOVQ F8, 16(R5)
 	ADD $32, R5
+	PRFM 512(R0), PLDL1KEEP
 	ADD $32, R0
+	PRFM 512(R2), PLDL1KEEP
 	ADD $32, R2
+	PRFM 512(R3), PLDL1KEEP
 	ADD $32, R3
+	PRFM 512(R4), PLDL1KEEP
 	ADD $32, R4
 	SUB $2, R7
 	CMP $2, R7
@@ -4538,9 +4622,13 @@ one:
 	WORD $0x4fc31128 // fmla v8.2d, v9.2d, v3.d[0]
 	FMOVQ F8, 0(R5)
 	ADD $16, R5
+	PRFM 512(R0), PLDL1KEEP
 	ADD $16, R0
+	PRFM 512(R2), PLDL1KEEP
 	ADD $16, R2
+	PRFM 512(R3), PLDL1KEEP
 	ADD $16, R3
+	PRFM 512(R4), PLDL1KEEP
 	ADD $16, R4
 	SUBS $1, R7
 	BNE one
@@ -7679,6 +7767,7 @@ many:
 	WORD $0x0e217929 // fcvtl v9.4s, v9.4h
 	WORD $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
 	ADD $32, R1
+	PRFM 512(R0), PLDL1KEEP
 	ADD $16, R0
 	SUB $2, R2
 	CMP $2, R2
@@ -7694,6 +7783,7 @@ one:
 	WORD $0x0e217929 // fcvtl v9.4s, v9.4h
 	WORD $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	ADD $16, R1
+	PRFM 512(R0), PLDL1KEEP
 	ADD $8, R0
 	SUBS $1, R2
 	BNE one
@@ -7759,9 +7849,13 @@ many:
 	WORD $0x0e217929 // fcvtl v9.4s, v9.4h
 	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	ADD $32, R5
+	PRFM 512(R0), PLDL1KEEP
 	ADD $16, R0
+	PRFM 512(R2), PLDL1KEEP
 	ADD $16, R2
+	PRFM 512(R3), PLDL1KEEP
 	ADD $16, R3
+	PRFM 512(R4), PLDL1KEEP
 	ADD $16, R4
 	SUB $2, R6
 	CMP $2, R6
@@ -7786,9 +7880,13 @@ one:
 	WORD $0x0e217929 // fcvtl v9.4s, v9.4h
 	WORD $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
 	ADD $16, R5
+	PRFM 512(R0), PLDL1KEEP
 	ADD $8, R0
+	PRFM 512(R2), PLDL1KEEP
 	ADD $8, R2
+	PRFM 512(R3), PLDL1KEEP
 	ADD $8, R3
+	PRFM 512(R4), PLDL1KEEP
 	ADD $8, R4
 	SUBS $1, R6
 	BNE one
@@ -7843,6 +7941,7 @@ many:
 	WORD $0x4f801128 // fmla v8.4s, v9.4s, v0.s[0]
 	FMOVQ F8, 16(R1)
 	ADD $32, R1
+	PRFM 512(R0), PLDL1KEEP
 	ADD $16, R0
 	SUB $2, R3
 	CMP $2, R3
@@ -7859,6 +7958,7 @@ one:
 	WORD $0x4f801128 // fmla v8.4s, v9.4s, v0.s[0]
 	FMOVQ F8, 0(R1)
 	ADD $16, R1
+	PRFM 512(R0), PLDL1KEEP
 	ADD $8, R0
 	SUBS $1, R3
 	BNE one
@@ -7916,9 +8016,13 @@ many:
 	WORD $0x4f831128 // fmla v8.4s, v9.4s, v3.s[0]
 	FMOVQ F8, 16(R5)
 	ADD $32, R5
+	PRFM 512(R0), PLDL1KEEP
 	ADD $16, R0
+	PRFM 512(R2), PLDL1KEEP
 	ADD $16, R2
+	PRFM 512(R3), PLDL1KEEP
 	ADD $16, R3
+	PRFM 512(R4), PLDL1KEEP
 	ADD $16, R4
 	SUB $2, R7
 	CMP $2, R7
@@ -7944,9 +8048,13 @@ one:
 	WORD $0x4f831128 // fmla v8.4s, v9.4s, v3.s[0]
 	FMOVQ F8, 0(R5)
 	ADD $16, R5
+	PRFM 512(R0), PLDL1KEEP
 	ADD $8, R0
+	PRFM 512(R2), PLDL1KEEP
 	ADD $8, R2
+	PRFM 512(R3), PLDL1KEEP
 	ADD $8, R3
+	PRFM 512(R4), PLDL1KEEP
 	ADD $8, R4
 	SUBS $1, R7
 	BNE one
@@ -8113,6 +8221,7 @@ many:
 	WORD $0x2e613929 // shll v9.4s, v9.4h, #16
 	WORD $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
 	ADD $32, R1
+	PRFM 512(R0), PLDL1KEEP
 	ADD $16, R0
 	SUB $2, R2
 	CMP $2, R2
@@ -8128,6 +8237,7 @@ one:
 	WORD $0x2e613929 // shll v9.4s, v9.4h, #16
 	WORD $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	ADD $16, R1
+	PRFM 512(R0), PLDL1KEEP
 	ADD $8, R0
 	SUBS $1, R2
 	BNE one
@@ -8193,9 +8303,13 @@ many:
 	WORD $0x2e613929 // shll v9.4s, v9.4h, #16
 	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	ADD $32, R5
+	PRFM 512(R0), PLDL1KEEP
 	ADD $16, R0
+	PRFM 512(R2), PLDL1KEEP
 	ADD $16, R2
+	PRFM 512(R3), PLDL1KEEP
 	ADD $16, R3
+	PRFM 512(R4), PLDL1KEEP
 	ADD $16, R4
 	SUB $2, R6
 	CMP $2, R6
@@ -8220,9 +8334,13 @@ one:
 	WORD $0x2e613929 // shll v9.4s, v9.4h, #16
 	WORD $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
 	ADD $16, R5
+	PRFM 512(R0), PLDL1KEEP
 	ADD $8, R0
+	PRFM 512(R2), PLDL1KEEP
 	ADD $8, R2
+	PRFM 512(R3), PLDL1KEEP
 	ADD $8, R3
+	PRFM 512(R4), PLDL1KEEP
 	ADD $8, R4
 	SUBS $1, R6
 	BNE one
@@ -8277,6 +8395,7 @@ many:
 	WORD $0x4f801128 // fmla v8.4s, v9.4s, v0.s[0]
 	FMOVQ F8, 16(R1)
 	ADD $32, R1
+	PRFM 512(R0), PLDL1KEEP
 	ADD $16, R0
 	SUB $2, R3
 	CMP $2, R3
@@ -8293,6 +8412,7 @@ one:
 	WORD $0x4f801128 // fmla v8.4s, v9.4s, v0.s[0]
 	FMOVQ F8, 0(R1)
 	ADD $16, R1
+	PRFM 512(R0), PLDL1KEEP
 	ADD $8, R0
 	SUBS $1, R3
 	BNE one
@@ -8350,9 +8470,13 @@ many:
 	WORD $0x4f831128 // fmla v8.4s, v9.4s, v3.s[0]
 	FMOVQ F8, 16(R5)
 	ADD $32, R5
+	PRFM 512(R0), PLDL1KEEP
 	ADD $16, R0
+	PRFM 512(R2), PLDL1KEEP
 	ADD $16, R2
+	PRFM 512(R3), PLDL1KEEP
 	ADD $16, R3
+	PRFM 512(R4), PLDL1KEEP
 	ADD $16, R4
 	SUB $2, R7
 	CMP $2, R7
@@ -8378,9 +8502,13 @@ one:
 	WORD $0x4f831128 // fmla v8.4s, v9.4s, v3.s[0]
 	FMOVQ F8, 0(R5)
 	ADD $16, R5
+	PRFM 512(R0), PLDL1KEEP
 	ADD $8, R0
+	PRFM 512(R2), PLDL1KEEP
 	ADD $8, R2
+	PRFM 512(R3), PLDL1KEEP
 	ADD $8, R3
+	PRFM 512(R4), PLDL1KEEP
 	ADD $8, R4
 	SUBS $1, R7
 	BNE one

@@ -203,13 +203,18 @@ func (r *reduction[T]) leaf(result []T, src matrix, rows int, space []byte) {
 		if !runs.hasRowsOf(r.typ) {
 			runs = dense(space, r.typ, rows)
 			copyMatrix(runs, src.transposed(), cols, rows)
+		} else if r.combine == arith.Add && r.typ.IsFloat() && cols > 1 && r.leafRows <= blockElements {
+			clear(result)
+			r.ops.Dots(result, typed[T](runs), ones[T](space, rows))
+			return
 		}
 		for col := range result {
 			result[col] = r.ops.Fold(r.combine, rowOf[T](&runs, col, rows))
 		}
 	case combineRows:
 		if r.combine == arith.Add {
-			r.addRows(result, src, elements[T](space)[:rows])
+			clear(result)
+			r.ops.AddRows(result, typed[T](src), ones[T](space, rows))
 			return
 		}
 		copy(result, rowOf[T](&src, 0, cols))
@@ -223,13 +228,14 @@ func (r *reduction[T]) leaf(result []T, src matrix, rows int, space []byte) {
 	}
 }
 
-// addRows scales by ones, since that routine reads several rows side by side.
-func (r *reduction[T]) addRows(result []T, src matrix, ones []T) {
-	for i := range ones {
-		ones[i] = 1
+// ones lets a sum use the matrix-by-vector routines, which read several rows side by side.
+func ones[T simd.Number](space []byte, count int) []T {
+	all := elements[T](space)[:count]
+	all[0] = 1
+	for filled := 1; filled < count; filled *= 2 {
+		copy(all[filled:], all[:filled])
 	}
-	clear(result)
-	r.ops.AddRows(result, typed[T](src), ones)
+	return all
 }
 
 // halve reduces a dense matrix to its first row, by folding its lower half onto the upper.

@@ -72,7 +72,7 @@ func (g *generator) fold(op operation, t format) string {
 				g.load(loaded, at(run, step*g.vectorBytes), t)
 				g.apply(op, total, total, loaded)
 			}
-			g.advanceBy(run, steps*g.vectorBytes)
+			g.stream(run, steps*g.vectorBytes)
 		}
 	})
 	extra, last := g.param("extra"), runs[rowGroup-1]

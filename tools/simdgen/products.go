@@ -145,6 +145,16 @@ func (g *generator) rowPointers(count int) []scalar {
 	return rows
 }
 
+// stream moves past bytes that are read once, and asks for as many further on:
+// the hardware's own prefetching leaves a sixth of the memory's bandwidth unused.
+func (g *generator) stream(row scalar, bytes int) {
+	const ahead = 8 * lineBytes
+	for offset := 0; offset < bytes; offset += lineBytes {
+		g.prefetch(at(row, ahead+offset))
+	}
+	g.advanceBy(row, bytes)
+}
+
 // dots sums each row in the same order whether or not it is in a group.
 func (g *generator) dots(t, stored format, count int) string {
 	const unroll, valueOfX, valueOfRow = 2, 8, 9
@@ -164,7 +174,7 @@ func (g *generator) dots(t, stored format, count int) string {
 		}
 		g.advanceBy(x, steps*g.vectorBytes)
 		for _, row := range rows {
-			g.advanceBy(row, steps*storedBytes)
+			g.stream(row, steps*storedBytes)
 		}
 	})
 	dst := g.param("dst")
@@ -195,7 +205,7 @@ func (g *generator) addRows(t, stored format, count int) string {
 		}
 		g.advanceBy(dst, steps*g.vectorBytes)
 		for _, row := range rows {
-			g.advanceBy(row, steps*storedBytes)
+			g.stream(row, steps*storedBytes)
 		}
 	})
 	return name
