@@ -75,7 +75,9 @@ func medianRound(s *gpu.Session, row benchmark.Row, settings benchmark.Settings,
 		}
 		all[i] = compare(goalOf(s.Device(), row.Name), row, result, settings)
 	}
-	slices.SortFunc(all, func(a, b comparison) int { return cmp.Or(cmp.Compare(a.Ratio, b.Ratio), cmp.Compare(a.Figure, b.Figure)) })
+	slices.SortFunc(all, func(a, b comparison) int {
+		return cmp.Or(cmp.Compare(a.Ratio, b.Ratio), cmp.Compare(a.Figure, b.Figure))
+	})
 	return all[rounds/2], nil
 }
 
