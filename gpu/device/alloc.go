@@ -17,6 +17,9 @@ func (q Queue) allocate(size int) (*block, error) {
 	if err := d.checkSize(size); err != nil {
 		return nil, err
 	}
+	if err := q.waitForTurn(); err != nil {
+		return nil, err
+	}
 	class := sizeClass(size)
 	b := p.take(class, q.stream)
 	if b == nil && p.inUse >= p.collectAt {
@@ -76,6 +79,17 @@ const maxRetries = 64
 func (q Queue) insist(size int, obtain func() error) error {
 	d := q.stream.device
 	err := obtain()
+	if !errors.Is(err, driver.ErrOutOfMemory) {
+		return err
+	}
+	if err := q.waitForTurn(); err != nil {
+		return err
+	}
+	d.pool.short = true
+	defer func() {
+		d.pool.short = false
+		d.changed.Broadcast()
+	}()
 	for retry := 0; errors.Is(err, driver.ErrOutOfMemory); retry++ {
 		if retry > 1 && (d.pool.reserved == d.pool.inUse || retry == maxRetries) {
 			return fmt.Errorf("allocating %d bytes with %d in use: %w", size, d.pool.inUse, err)
@@ -89,6 +103,18 @@ func (q Queue) insist(size int, obtain func() error) error {
 		err = obtain()
 	}
 	return err
+}
+
+// waitForTurn holds an allocation back while another makes room, which it would otherwise keep taking.
+func (q Queue) waitForTurn() error {
+	d := q.stream.device
+	if !d.pool.short {
+		return nil
+	}
+	if err := q.waitUntil(func() bool { return !d.pool.short }); err != nil {
+		return err
+	}
+	return d.usable()
 }
 
 func (d *Device) newBlock(size int) (*block, error) {

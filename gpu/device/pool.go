@@ -20,6 +20,7 @@ type pool struct {
 	idle    map[int][]*block // oldest first
 	doomed  []*block         // to be freed once no work touches them
 	freeing int              // calls that are giving blocks back to the driver
+	short   bool             // an allocation is making room
 	clock   uint64
 
 	inUse, pooled uint64
