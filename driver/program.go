@@ -18,6 +18,10 @@ const (
 	PTX        Format = "kernel.ptx"
 	GLSL       Format = "kernel.comp"
 	SPIRV      Format = "kernel.spv"
+	OpenCLC    Format = "kernel.cl"
+	MSL        Format = "kernel.metal"
+	Metallib   Format = "kernel.metallib"
+	WGSL       Format = "kernel.wgsl"
 )
 
 // Program is one kernel in every form that a backend can load.
@@ -30,6 +34,10 @@ const (
 // device address of a loop watch, one such address for each buffer, and then
 // Launch.Args. The loop watch is 0, or points to two uint32 set to {0, 2}: the
 // kernel sets the first to 1 if the device ended one of its loops early.
+//
+// In OpenCL C the kernel is called [EntryPoint]. It takes the whole allocation of
+// each buffer, and then a constant buffer that holds the 8-byte offset of each,
+// followed by Launch.Args.
 type Program struct {
 	Name      string
 	GroupSize [3]int
@@ -50,6 +58,8 @@ type Program struct {
 	// Host runs a launch's groups from first up to last, counted along X, then Y,
 	// then Z, as Go on the calling goroutine. It is nil for a kernel not written in Go.
 	Host func(groups [3]int, buffers [][]byte, args []byte, first, last int) error
+	// Foreign, if set, takes the place of Bundle and of the conventions above.
+	Foreign *Foreign
 }
 
 // EntryPoint is the kernel's name in the builds that are not shaders.

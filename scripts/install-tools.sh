@@ -10,20 +10,21 @@ packages=(
 	glslang=16.6.0 spirv-tools=2026.4
 	mesa-lavapipe=26.2 vulkan-validation-layers=1.4.341
 	libvulkan-headers=1.4.341 libvulkan-loader=1.4.341
+	wgpu-native=27 hip-runtime-amd=6.3
 	openblas=0.3.34 golangci-lint=2.12.2 ruff mypy
 )
+debian_packages=(g++ clang-19 lld-19 qemu-user-static libvulkan1 pocl-opencl-icd ocl-icd-libopencl1 opencl-c-headers)
 
 if ! command -v micromamba >/dev/null; then
 	echo "micromamba is needed to install packages from conda-forge; install it first" >&2
 	exit 1
 fi
 
-if ! command -v g++ >/dev/null || ! command -v qemu-aarch64-static >/dev/null ||
-	! ldconfig -p | grep libvulkan.so.1 >/dev/null; then
+if ! dpkg -s "${debian_packages[@]}" >/dev/null 2>&1; then
 	sudo=()
 	[ "$(id -u)" = 0 ] || sudo=(sudo)
 	"${sudo[@]}" apt-get update -qq
-	"${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq g++ qemu-user-static libvulkan1
+	"${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${debian_packages[@]}"
 fi
 
 if [ "$(cat "$prefix/.packages" 2>/dev/null)" != "${packages[*]}" ]; then

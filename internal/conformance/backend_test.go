@@ -16,6 +16,7 @@ import (
 	"github.com/puregpu/puregpu/gpu"
 	"github.com/puregpu/puregpu/internal/standin/cudasim"
 	"github.com/puregpu/puregpu/internal/testenv"
+	"github.com/puregpu/puregpu/opencl"
 	"github.com/puregpu/puregpu/vulkan"
 )
 
@@ -33,6 +34,7 @@ var (
 		newBackend("cpu", func(*backend) (driver.Driver, error) { return cpu.New(), nil }),
 		newBackend("cuda", func(*backend) (driver.Driver, error) { return cuda.New(cuda.Options{}), nil }),
 		newBackend("vulkan", validatedVulkan),
+		newBackend("opencl", func(*backend) (driver.Driver, error) { return opencl.New(opencl.Options{}), nil }),
 		newBackend(standIn, cudaStandIn),
 	}
 	atExit []func() error
@@ -114,9 +116,7 @@ type rig struct {
 func onEveryBackend(t *testing.T, test func(r *rig)) {
 	for _, b := range backends {
 		t.Run(b.name, func(t *testing.T) {
-			if testenv.Full() && !testenv.Named(b.name) {
-				t.Skipf("PUREGPU_BACKENDS leaves out %s", b.name)
-			}
+			testenv.NeedSelected(t, b.name)
 			s, err := b.session()
 			testenv.NeedBackend(t, b.name, err)
 			(&rig{T: t, backend: b, s: s}).scoped(t, test)

@@ -53,6 +53,23 @@ func (t *Translation) Compile(ctx context.Context, formats ...driver.Format) (bu
 	return builds, nil
 }
 
+// recompile is Compile that takes from an earlier bundle the binaries whose sources are unchanged.
+func (t *Translation) recompile(ctx context.Context, earlier []byte) (Builds, error) {
+	packed, kept, changed := driver.Program{Bundle: string(earlier)}, Builds{}, []driver.Format{}
+	for _, c := range compilers {
+		if binary, err := packed.Build(c.to); err == nil && holds(earlier, Builds{c.from: t.Sources[c.from]}) {
+			kept[c.to] = binary
+		} else {
+			changed = append(changed, c.to)
+		}
+	}
+	builds, err := t.Compile(ctx, changed...)
+	if err == nil {
+		maps.Copy(builds, kept)
+	}
+	return builds, err
+}
+
 func (c compiler) run(ctx context.Context, t *Translation, dir string) ([]byte, error) {
 	if err := os.WriteFile(filepath.Join(dir, string(c.from)), t.Sources[c.from], 0o600); err != nil {
 		return nil, err

@@ -137,7 +137,11 @@ func (p *Package) writeBundle(ctx context.Context, t *Translation, force bool) e
 	if !force && t.isCurrent(existing) {
 		return nil
 	}
-	builds, err := t.Compile(ctx)
+	reusable := existing
+	if force {
+		reusable = nil
+	}
+	builds, err := t.recompile(ctx, reusable)
 	if err != nil || holds(existing, builds) {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/puregpu/puregpu/internal/kernelc"
 	"github.com/puregpu/puregpu/internal/standin/cudasim"
 	"github.com/puregpu/puregpu/internal/testenv"
+	"github.com/puregpu/puregpu/opencl"
 	"github.com/puregpu/puregpu/vulkan"
 )
 
@@ -34,6 +35,11 @@ var targets = []target{
 		name:  "cuda",
 		start: func(t *testing.T) driver.Driver { return backend(t, cuda.New(cuda.Options{})) },
 		build: compiledBy("nvcc", driver.PTX),
+	},
+	{
+		name:  "opencl",
+		start: func(t *testing.T) driver.Driver { return backend(t, opencl.New(opencl.Options{CacheDir: "off"})) },
+		build: compiledBy("go", driver.OpenCLC), // the driver is its compiler
 	},
 	{
 		name:  "cuda-standin",

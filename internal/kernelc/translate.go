@@ -48,6 +48,10 @@ func Translate(program *source.Program, k *source.Kernel, options Options) (*Tra
 	t.Program.SharedMemory, t.Program.Faults = lowered.SharedBytes, lowered.Faults
 	t.Program.Needs = driver.Needs{Float64: lowered.UsesFloat64, Subgroups: lowered.UsesSubgroups}
 	t.Cooperative = lowered.Cooperative
-	t.Sources = Builds{driver.CUDASource: []byte(emit.CUDA(lowered)), driver.GLSL: []byte(emit.GLSL(lowered))}
+	t.Sources = Builds{
+		driver.CUDASource: []byte(emit.CUDA(lowered)),
+		driver.GLSL:       []byte(emit.GLSL(lowered)),
+		driver.OpenCLC:    []byte(emit.OpenCL(lowered)),
+	}
 	return t, nil
 }

@@ -12,9 +12,17 @@ import (
 // Full reports whether PUREGPU_BACKENDS selects the full tier of tests.
 func Full() bool { return os.Getenv("PUREGPU_BACKENDS") != "" }
 
-// Named reports whether PUREGPU_BACKENDS names a backend, which must then work.
-func Named(backend string) bool {
-	for name := range strings.SplitSeq(os.Getenv("PUREGPU_BACKENDS"), ",") {
+// Named reports whether PUREGPU_BACKENDS names a backend, which then gets every case.
+func Named(backend string) bool { return listed("PUREGPU_BACKENDS", backend) }
+
+// Required reports whether a backend must work: it is named, or PUREGPU_SAMPLED_BACKENDS
+// adds it to a full run with only the sample of its cases.
+func Required(backend string) bool {
+	return Named(backend) || listed("PUREGPU_SAMPLED_BACKENDS", backend)
+}
+
+func listed(variable, backend string) bool {
+	for name := range strings.SplitSeq(os.Getenv(variable), ",") {
 		if strings.EqualFold(strings.TrimSpace(name), backend) {
 			return true
 		}
@@ -22,16 +30,22 @@ func Named(backend string) bool {
 	return false
 }
 
+// NeedSelected skips the test in a full run that leaves the backend out.
+func NeedSelected(t testing.TB, backend string) {
+	t.Helper()
+	if Full() && !Required(backend) {
+		t.Skipf("PUREGPU_BACKENDS leaves out %s", backend)
+	}
+}
+
 // NeedBackend ends the test unless it should run on a backend whose start gave
-// startErr. A named backend that did not start fails; any other is skipped.
+// startErr. A required backend that did not start fails; any other is skipped.
 func NeedBackend(t testing.TB, backend string, startErr error) {
 	t.Helper()
-	switch {
-	case Full() && !Named(backend):
-		t.Skipf("PUREGPU_BACKENDS leaves out %s", backend)
-	case startErr != nil && Named(backend):
+	NeedSelected(t, backend)
+	if startErr != nil && Required(backend) {
 		t.Fatalf("%s is required and does not start: %v", backend, startErr)
-	case startErr != nil:
+	} else if startErr != nil {
 		t.Skipf("%s does not start: %v", backend, startErr)
 	}
 }

@@ -21,16 +21,12 @@ typedef double f64;
 
 var cudaSuffixes = suffixes{ir.Uint32: "u", ir.Int64: "ll", ir.Uint64: "ull", ir.Float32: "f"}
 
-type cuda struct {
-	printer
-	// uses holds the buffers and arguments that each function needs passed down.
-	uses map[*ir.Func]map[*ir.Memory]bool
-}
+type cuda struct{ cLike }
 
 // CUDA returns a kernel as one file of CUDA C that includes no header. It is
 // compiled with -fmad=false, since the IR says where to fuse.
 func CUDA(k *ir.Kernel) string {
-	c := &cuda{printer: printer{kernel: k}, uses: map[*ir.Func]map[*ir.Memory]bool{}}
+	c := &cuda{cLike{printer: printer{kernel: k}}}
 	c.dialect = c
 	c.collect(k.Entry)
 	c.findUses()
@@ -68,22 +64,6 @@ func CUDAEntry(groupSize [3]int, resident int, buffers []string) string {
 		bounds, driver.EntryPoint, params.String())
 }
 
-func (c *cuda) findUses() {
-	for _, f := range c.funcs {
-		uses := map[*ir.Memory]bool{}
-		ir.Walk(c.printedBody(f), func(node any) {
-			if access, ok := accessOf(node); ok {
-				uses[access.Memory] = true
-			} else if call, ok := node.(ir.Call); ok {
-				for m := range c.uses[call.Func] {
-					uses[m] = true
-				}
-			}
-		})
-		c.uses[f] = uses
-	}
-}
-
 // wideAccessors go through the vector types, which alone make nvcc keep an access whole.
 func (c *cuda) wideAccessors() {
 	for _, t := range c.types {
@@ -97,8 +77,6 @@ func (c *cuda) wideAccessors() {
 		}
 	}
 }
-
-func (c *cuda) typeName(t *ir.Type) string { return t.Name }
 
 // typeDecl wraps an array in a struct, so that it is copied as Go copies it.
 func (c *cuda) typeDecl(t *ir.Type) string {
@@ -138,15 +116,6 @@ func (c *cuda) signature(f *ir.Func) string {
 	return fmt.Sprintf("static __device__ %s %s %s(%s)", inlining, c.resultName(f), f.Name, strings.Join(params, ", "))
 }
 
-func (c *cuda) hiddenArgs(f *ir.Func) (names []string) {
-	for _, m := range c.memories {
-		if c.uses[f][m] && m.Space != ir.Shared {
-			names = append(names, m.Name)
-		}
-	}
-	return names
-}
-
 func (c *cuda) unrollHint() string { return "#pragma unroll" }
 
 func (c *cuda) zero(*ir.Type) string { return "{}" }
@@ -158,19 +127,6 @@ func (c *cuda) expr(e ir.Expr) string {
 	case ir.Const:
 		if e.T != ir.Bool {
 			return number(e, cudaSuffixes)
-		}
-	case ir.Element:
-		return fmt.Sprintf("%s.e[%s]", c.printer.expr(e.X), c.printer.expr(e.Index))
-	case ir.Unary:
-		if e.Op == ir.Negate && e.Type().IsSigned() {
-			return c.apply(e.Type().Name, ir.Unary{Op: e.Op, X: ir.To(e.Type().Unsigned(), e.X)})
-		}
-	case ir.Binary:
-		// Signed overflow is undefined in C, and unsigned arithmetic has the same bits.
-		if t := e.X.Type(); t.IsSigned() && (e.Op == ir.Add || e.Op == ir.Sub || e.Op == ir.Mul) {
-			return c.apply(t.Name, ir.Binary{Op: e.Op, X: ir.To(t.Unsigned(), e.X), Y: ir.To(t.Unsigned(), e.Y)})
-		} else if t.IsSigned() && e.Op == ir.Shl {
-			return c.apply(t.Name, ir.Binary{Op: e.Op, X: ir.To(t.Unsigned(), e.X), Y: e.Y})
 		}
 	case ir.MulAdd:
 		return c.apply(cFloatName("fma", e.Type()), e.X, e.Y, e.Z)
@@ -187,7 +143,7 @@ func (c *cuda) expr(e ir.Expr) string {
 	case ir.ThreadIndex:
 		return c.threadIndex(e)
 	}
-	return ""
+	return c.cLike.expr(e)
 }
 
 func cFloatName(name string, t *ir.Type) string {

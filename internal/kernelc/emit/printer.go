@@ -38,6 +38,8 @@ type dialect interface {
 type printer struct {
 	dialect dialect
 	kernel  *ir.Kernel
+	// addressOf goes before an argument that is passed by reference.
+	addressOf string
 
 	// What the entry point reaches, each after what it depends on.
 	funcs    []*ir.Func
@@ -216,7 +218,13 @@ func (p *printer) declare(v *ir.Var, initial string) {
 }
 
 func (p *printer) callText(f *ir.Func, args []ir.Expr) string {
-	return f.Name + "(" + strings.Join(append(p.exprs(args), p.dialect.hiddenArgs(f)...), ", ") + ")"
+	texts := p.exprs(args)
+	for i, param := range f.Params {
+		if param.Space == ir.Reference {
+			texts[i] = p.addressOf + texts[i]
+		}
+	}
+	return f.Name + "(" + strings.Join(append(texts, p.dialect.hiddenArgs(f)...), ", ") + ")"
 }
 
 func (p *printer) ifChain(s ir.If) {
