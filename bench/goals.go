@@ -33,6 +33,8 @@ var cpuGoals = map[string]goal{
 	"attention":          {peer: pyTorch("cpu")},
 	"conv":               {peer: pyTorch("cpu")},
 	"sha256-host-slices": {peer: goSHA256, ratio: 0.95},
+	"kernel-scale":       {peer: byHand, ratio: 1 / 1.5},
+	"kernel-smooth":      {peer: byHand, ratio: 1 / 1.5},
 }
 
 var cudaGoals = map[string]goal{
@@ -60,6 +62,8 @@ var cudaGoals = map[string]goal{
 	"upload":                {peer: pyTorch("cuda"), figure: 15},
 	"sha256-on-device":      {figure: 6000},
 	"sha256-host-slices":    {peer: goSHA256, figure: 120},
+	"kernel-scale":          {peer: byHand, ratio: 1 / 1.1},
+	"kernel-smooth":         {peer: byHand, ratio: 1 / 1.1},
 }
 
 // cudaVariants are the rows that CUDA serves with kernels of its own, so that other backends have no target.
@@ -76,5 +80,8 @@ func goalOf(device gpu.Device, row string) goal {
 	case cudaVariants.MatchString(row):
 		return goal{peer: ourCUDA}
 	}
-	return goal{peer: ourCUDA, ratio: 0.8}
+	if device.Backend == gpu.Vulkan {
+		return goal{peer: ourCUDA, ratio: 0.8}
+	}
+	return goal{peer: ourCUDA, ratio: 0.7}
 }

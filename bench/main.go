@@ -47,6 +47,7 @@ func run(settings benchmark.Settings, rounds int, asJSON bool) error {
 	if err != nil {
 		return err
 	}
+	settings.Backend, settings.Device = s.Backend(), s.Device().Index
 	var all []comparison
 	var failures []error
 	for i, row := range rows {
@@ -95,7 +96,7 @@ func compare(g goal, row benchmark.Row, result benchmark.Result, settings benchm
 		c.Target = fmt.Sprintf("%g %s", g.figure, row.Unit.Name)
 		c.Met = new(result.Figure >= g.figure != row.Unit.IsTime)
 	case g.ratio > 0:
-		if c.Target = fmt.Sprintf("%g×", g.ratio); c.Ratio > 0 {
+		if c.Target = fmt.Sprintf("%.2g×", g.ratio); c.Ratio > 0 {
 			c.Met = new(c.Ratio >= g.ratio)
 		}
 	}

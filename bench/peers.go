@@ -51,10 +51,19 @@ var goSHA256 = peer{"crypto/sha256", func(_ benchmark.Row, ours benchmark.Result
 }}
 
 var ourCUDA = peer{"our CUDA", func(row benchmark.Row, _ benchmark.Result, settings benchmark.Settings) (float64, error) {
-	s, err := gpu.NewSession(gpu.WithBackend(gpu.CUDA), gpu.WithDevice(settings.Device))
+	settings.Backend = gpu.CUDA
+	return measureAnew(row, settings)
+}}
+
+var byHand = peer{"by hand", func(row benchmark.Row, _ benchmark.Result, settings benchmark.Settings) (float64, error) {
+	return measureAnew(row.Twin(), settings)
+}}
+
+func measureAnew(row benchmark.Row, settings benchmark.Settings) (float64, error) {
+	s, err := gpu.NewSession(gpu.WithBackend(settings.Backend), gpu.WithDevice(settings.Device))
 	if err != nil {
 		return 0, err
 	}
 	result, err := row.Measure(s, settings.Budget)
 	return result.Seconds, errors.Join(err, s.Close())
-}}
+}

@@ -2,7 +2,9 @@ package driver
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 )
 
 // Backend names a way to reach a device.
@@ -20,25 +22,45 @@ const (
 	WebGPU
 )
 
-var backendNames = [...]string{"auto", "cpu", "cuda", "metal", "vulkan", "opencl", "rocm", "webgpu"}
+var backends = struct {
+	sync.Mutex
+	names []string // only ever appended to
+}{names: []string{"auto", "cpu", "cuda", "metal", "vulkan", "opencl", "rocm", "webgpu"}}
+
+func backendNames() []string {
+	backends.Lock()
+	defer backends.Unlock()
+	return backends.names
+}
+
+func canonical(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+
+// NewBackend returns the backend with the given name, which it adds to the known
+// ones if need be. Its number is valid in this process alone.
+func NewBackend(name string) Backend {
+	backends.Lock()
+	defer backends.Unlock()
+	if !slices.Contains(backends.names, canonical(name)) {
+		backends.names = append(backends.names, canonical(name))
+	}
+	return Backend(slices.Index(backends.names, canonical(name)))
+}
 
 // String returns the backend's name in lower case.
 func (b Backend) String() string {
-	if b < 0 || int(b) >= len(backendNames) {
-		return fmt.Sprintf("backend(%d)", int(b))
+	if names := backendNames(); b >= 0 && int(b) < len(names) {
+		return names[b]
 	}
-	return backendNames[b]
+	return fmt.Sprintf("backend(%d)", int(b))
 }
 
 // ParseBackend returns the backend with the given name, in any letter case.
 func ParseBackend(name string) (Backend, error) {
-	for b, known := range backendNames {
-		if strings.EqualFold(strings.TrimSpace(name), known) {
-			return Backend(b), nil
-		}
+	names := backendNames()
+	if b := slices.Index(names, canonical(name)); b >= 0 {
+		return Backend(b), nil
 	}
-	return Auto, fmt.Errorf("%w: unknown backend %q, want one of %s",
-		ErrInvalidArgument, name, strings.Join(backendNames[:], ", "))
+	return Auto, fmt.Errorf("%w: unknown backend %q, want one of %s", ErrInvalidArgument, name, strings.Join(names, ", "))
 }
 
 // MarshalText encodes the backend as its name.

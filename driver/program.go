@@ -65,8 +65,11 @@ type Program struct {
 // EntryPoint is the kernel's name in the builds that are not shaders.
 const EntryPoint = "puregpu_kernel"
 
-// MaxArgsSize bounds Program.ArgsSize.
-const MaxArgsSize = 2048
+// The most that a program declares.
+const (
+	MaxArgsSize = 2048 // bytes
+	MaxBuffers  = 8
+)
 
 // Needs lists the optional capabilities that a program uses.
 type Needs struct {

@@ -7,22 +7,12 @@ import (
 	"log/slog"
 	"os"
 	"strings"
-	"sync"
 
-	"github.com/puregpu/puregpu/cpu"
-	"github.com/puregpu/puregpu/cuda"
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/device"
-	"github.com/puregpu/puregpu/opencl"
-	"github.com/puregpu/puregpu/vulkan"
 )
 
 const backendVariable = "PUREGPU_BACKEND"
-
-// drivers returns the built-in drivers in the order that Auto tries them, the CPU last.
-var drivers = sync.OnceValue(func() []driver.Driver {
-	return []driver.Driver{cuda.New(cuda.Options{}), vulkan.New(vulkan.Options{}), opencl.New(opencl.Options{}), cpu.New()}
-})
 
 // open returns the device that c asks for, and the backend that any failure is about.
 func (c config) open(candidates []driver.Driver) (_ *device.Device, _ Backend, err error) {
@@ -62,7 +52,7 @@ func driverOf(b Backend, candidates []driver.Driver) (driver.Driver, error) {
 	if _, err := driver.ParseBackend(b.String()); err != nil {
 		return nil, err
 	}
-	return nil, fmt.Errorf("%w: this version of the library has no driver for it", ErrBackendNotAvail)
+	return nil, fmt.Errorf("%w: no driver is registered for it", ErrBackendNotAvail)
 }
 
 // openBest returns the first device that is real and works.

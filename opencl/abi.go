@@ -12,6 +12,8 @@ const (
 	success            status = 0     // CL_SUCCESS
 	errAllocation      status = -4    // CL_MEM_OBJECT_ALLOCATION_FAILURE
 	errOutOfHostMemory status = -6    // CL_OUT_OF_HOST_MEMORY
+	errMisaligned      status = -13   // CL_MISALIGNED_SUB_BUFFER_OFFSET
+	errKernelName      status = -46   // CL_INVALID_KERNEL_NAME
 	errBufferSize      status = -61   // CL_INVALID_BUFFER_SIZE
 	errNoPlatform      status = -1001 // CL_PLATFORM_NOT_FOUND_KHR
 )
@@ -49,9 +51,17 @@ const (
 	mapWrite         = 1 << 1 // CL_MAP_WRITE
 	migrateUndefined = 1 << 1 // CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED
 
+	bufferRegion = 0x1220 // CL_BUFFER_CREATE_TYPE_REGION
+
 	programBinarySizes = 0x1165 // CL_PROGRAM_BINARY_SIZES
 	programBinaries    = 0x1166 // CL_PROGRAM_BINARIES
 	programBuildLog    = 0x1183 // CL_PROGRAM_BUILD_LOG
+
+	kernelParams  = 0x1191 // CL_KERNEL_NUM_ARGS
+	paramSpace    = 0x1196 // CL_KERNEL_ARG_ADDRESS_QUALIFIER
+	spaceGlobal   = 0x119b // CL_KERNEL_ARG_ADDRESS_GLOBAL
+	spaceConstant = 0x119d // CL_KERNEL_ARG_ADDRESS_CONSTANT
+	spacePrivate  = 0x119e // CL_KERNEL_ARG_ADDRESS_PRIVATE
 
 	eventStatus  = 0x11d3 // CL_EVENT_COMMAND_EXECUTION_STATUS
 	complete     = 0      // CL_COMPLETE
@@ -64,6 +74,7 @@ type functions struct {
 	CreateContext, ReleaseContext                                    dl.Proc
 	CreateCommandQueue, ReleaseCommandQueue, Flush, Finish           dl.Proc
 	CreateBuffer, ReleaseMemObject, EnqueueMigrateMemObjects         dl.Proc
+	CreateSubBuffer, GetKernelInfo, GetKernelArgInfo                 dl.Proc
 	EnqueueMapBuffer, EnqueueUnmapMemObject                          dl.Proc
 	EnqueueWriteBuffer, EnqueueReadBuffer                            dl.Proc
 	EnqueueCopyBuffer, EnqueueFillBuffer                             dl.Proc

@@ -26,8 +26,9 @@ type adapter struct {
 	platform, handle uintptr
 	info             driver.Info
 	// lacks says why the device cannot be used, or is empty.
-	lacks        string
-	buildOptions string
+	lacks string
+	// translatedFlags are the compiler's flags for the translator's output.
+	translatedFlags string
 }
 
 func findAdapters(cl *functions) ([]*adapter, error) {
@@ -63,7 +64,7 @@ func (a *adapter) rank() int {
 }
 
 func describe(cl *functions, platform, handle uintptr) *adapter {
-	a := &adapter{cl: cl, platform: platform, handle: handle, buildOptions: "-cl-std=CL1.2 -w"}
+	a := &adapter{cl: cl, platform: platform, handle: handle, translatedFlags: "-cl-std=CL1.2 -w"}
 	isProcessor, unified := a.number(deviceType)&deviceTypeCPU != 0, a.number(deviceUnifiedMemory) != 0
 	extensions := strings.Fields(a.text(deviceExtensions))
 	a.info = driver.Info{
@@ -78,7 +79,10 @@ func describe(cl *functions, platform, handle uintptr) *adapter {
 		},
 	}
 	if a.number(deviceSingleConfig)&correctlyRoundedDivide != 0 {
-		a.buildOptions += " -cl-fp32-correctly-rounded-divide-sqrt"
+		a.translatedFlags += " -cl-fp32-correctly-rounded-divide-sqrt"
+	}
+	if isProcessor {
+		a.translatedFlags += " -DINLINE="
 	}
 	var major, minor int
 	_, err := fmt.Sscanf(a.text(deviceVersion), "OpenCL %d.%d", &major, &minor)

@@ -13,14 +13,15 @@ type device struct {
 	*adapter
 	context uintptr
 	// service takes the commands that allocation needs, so that they wait for no stream.
-	service uintptr
-	cache   *diskcache.Cache
+	service   uintptr
+	cache     *diskcache.Cache
+	userFlags string
 	// allocated counts device memory, of which OpenCL itself reports no use.
 	allocated atomic.Uint64
 }
 
 func openDevice(a *adapter, options Options) (driver.Device, error) {
-	d := &device{adapter: a, cache: diskcache.Open(options.CacheDir)}
+	d := &device{adapter: a, cache: diskcache.Open(options.CacheDir), userFlags: options.CompilerFlags}
 	properties := [...]uintptr{contextPlatform, a.platform, 0}
 	var code status
 	d.context = a.cl.CreateContext.Call(uintptr(unsafe.Pointer(&properties)), 1, uintptr(unsafe.Pointer(&a.handle)), 0, 0, uintptr(unsafe.Pointer(&code)))

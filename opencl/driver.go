@@ -20,6 +20,8 @@ type Options struct {
 	// CacheDir is the folder for compiled programs, or "off". The default is
 	// $PUREGPU_CACHE, or else "puregpu" in the user's cache folder.
 	CacheDir string
+	// CompilerFlags are added to those of every compilation, as in "-cl-opt-disable".
+	CompilerFlags string
 }
 
 // Driver implements driver.Driver for OpenCL.

@@ -6,13 +6,17 @@ import (
 	"github.com/puregpu/puregpu/driver"
 )
 
-// failure returns nil for success. Otherwise it wraps ErrOutOfMemory where the status says so, or else kind.
+// failure returns nil for success. Otherwise it wraps the sentinel that the status implies, or else kind.
 func failure(function string, code status, kind error) error {
 	switch code {
 	case success:
 		return nil
 	case errAllocation, errOutOfHostMemory, errBufferSize:
 		kind = driver.ErrOutOfMemory
+	case errMisaligned:
+		return fmt.Errorf("%w: the device cannot bind a buffer at that offset", driver.ErrInvalidArgument)
+	case errKernelName:
+		return fmt.Errorf("%w: the program has no kernel of that name", driver.ErrInvalidArgument)
 	}
 	return fmt.Errorf("%w: %s returned %d", kind, function, code)
 }

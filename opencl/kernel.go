@@ -16,30 +16,46 @@ type kernel struct {
 	handle    uintptr
 	name      string
 	groupSize [3]int
+	foreign   *driver.Foreign
 }
 
 func (d *device) Load(p *driver.Program) (driver.Kernel, error) {
-	source, err := p.Build(driver.OpenCLC)
-	if err != nil {
-		return nil, err
+	k := &kernel{cl: d.cl, name: p.Name, groupSize: p.GroupSize, foreign: p.Foreign}
+	load := d.loadTranslated
+	if p.Foreign != nil {
+		load = d.loadForeign
 	}
-	k := &kernel{cl: d.cl, name: p.Name, groupSize: p.GroupSize}
-	dl.KeepSignalHandlers(func() { k.handle, err = d.load(source) })
+	var err error
+	dl.KeepSignalHandlers(func() { k.handle, err = load(p) })
 	if err != nil {
 		return nil, fmt.Errorf("loading %s: %w", p.Name, err)
 	}
 	return k, nil
 }
 
-// load prefers a cached binary, and compiles the source if the driver refuses that.
-func (d *device) load(source []byte) (uintptr, error) {
-	key := fmt.Sprintf("opencl %q %q %q %x", d.info.Name, d.info.DriverVersion, d.buildOptions, sha256.Sum256(source))
-	if binary, ok := d.cache.Get(key); ok && len(binary) > 0 {
-		if handle, err := d.build(d.fromBinary, binary, ""); err == nil {
+// compilation says how a kernel is made from a source or a binary.
+type compilation struct {
+	create       func(contents *uintptr, size *int, code *status) uintptr
+	contents     []byte
+	flags, entry string
+	// cacheKey, if set, is where the binary is kept.
+	cacheKey string
+}
+
+// loadTranslated prefers a cached binary, and compiles the source if the driver refuses that.
+func (d *device) loadTranslated(p *driver.Program) (uintptr, error) {
+	source, err := p.Build(driver.OpenCLC)
+	if err != nil {
+		return 0, err
+	}
+	flags := d.translatedFlags + " " + d.userFlags
+	key := fmt.Sprintf("opencl %q %q %q %x", d.info.Name, d.info.DriverVersion, flags, sha256.Sum256(source))
+	if binary, ok := d.cache.Get(key); ok {
+		if handle, err := d.build(compilation{d.fromBinary, binary, flags, driver.EntryPoint, ""}); err == nil {
 			return handle, nil
 		}
 	}
-	return d.build(d.fromSource, source, key)
+	return d.build(compilation{d.fromSource, source, flags, driver.EntryPoint, key})
 }
 
 func (d *device) fromSource(text *uintptr, size *int, code *status) uintptr {
@@ -51,25 +67,27 @@ func (d *device) fromBinary(binary *uintptr, size *int, code *status) uintptr {
 		uintptr(unsafe.Pointer(size)), uintptr(unsafe.Pointer(binary)), 0, uintptr(unsafe.Pointer(code)))
 }
 
-// build returns the kernel of the program that create makes of contents, and caches its binary under key, if there is one.
-func (d *device) build(create func(contents *uintptr, size *int, code *status) uintptr, contents []byte, key string) (handle uintptr, err error) {
+func (d *device) build(c compilation) (handle uintptr, err error) {
+	if len(c.contents) == 0 {
+		return 0, fmt.Errorf("%w: the program is empty", driver.ErrKernelFailed)
+	}
 	var pinner runtime.Pinner
 	defer pinner.Unpin()
-	pinner.Pin(&contents[0])
+	pinner.Pin(&c.contents[0])
 	var code status
-	program := create(new(uintptr(unsafe.Pointer(&contents[0]))), new(len(contents)), &code)
+	program := c.create(new(uintptr(unsafe.Pointer(&c.contents[0]))), new(len(c.contents)), &code)
 	if err := failure("clCreateProgram", code, driver.ErrKernelFailed); err != nil {
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, check("clReleaseProgram", d.cl.ReleaseProgram.Call(program))) }() // the kernel keeps it
 
-	options, name := []byte(d.buildOptions+"\x00"), []byte(driver.EntryPoint+"\x00")
+	options, name := []byte(c.flags+"\x00"), []byte(c.entry+"\x00")
 	code = status(d.cl.BuildProgram.Call(program, 1, uintptr(unsafe.Pointer(&d.handle)), uintptr(unsafe.Pointer(&options[0])), 0, 0))
 	if err := failure("clBuildProgram", code, driver.ErrKernelFailed); err != nil {
 		return 0, fmt.Errorf("%w: %s", err, d.buildLog(program))
 	}
-	if key != "" && d.cache != nil {
-		_ = d.cache.Put(key, d.binaryOf(program)) // a miss next time is harmless
+	if c.cacheKey != "" && d.cache != nil {
+		_ = d.cache.Put(c.cacheKey, d.binaryOf(program)) // a miss next time is harmless
 	}
 	handle = d.cl.CreateKernel.Call(program, uintptr(unsafe.Pointer(&name[0])), uintptr(unsafe.Pointer(&code)))
 	return handle, failure("clCreateKernel", code, driver.ErrKernelFailed)

@@ -1,9 +1,6 @@
 package opencl
 
 import (
-	"encoding/binary"
-	"errors"
-	"fmt"
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
@@ -12,8 +9,12 @@ import (
 // stream is an in-order command queue.
 type stream struct {
 	*device
-	queue  uintptr
-	launch []byte // reused
+	queue uintptr
+	// What launches reuse.
+	arguments []byte
+	transient []uintptr // buffers that are released once the launch is queued
+	handle    uintptr
+	threads   [3]int
 }
 
 func (d *device) NewStream() (driver.Stream, error) {
@@ -51,50 +52,13 @@ func (s *stream) Copy(dst, src driver.Range) error {
 		s.cl.EnqueueCopyBuffer.Call(s.queue, handleOf(src), handleOf(dst), uintptr(src.Offset), uintptr(dst.Offset), uintptr(src.Size), 0, 0, 0))
 }
 
+var zeros [16]byte
+
 func (s *stream) Zero(dst driver.Range) error {
-	pattern := new([16]byte)
-	bounds := dst.Offset | dst.Size | len(pattern)
+	bounds := dst.Offset | dst.Size | len(zeros)
 	widest := bounds & -bounds
 	return s.queued("clEnqueueFillBuffer", s.cl.EnqueueFillBuffer.Call(s.queue, handleOf(dst),
-		uintptr(unsafe.Pointer(pattern)), uintptr(widest), uintptr(dst.Offset), uintptr(dst.Size), 0, 0, 0))
-}
-
-// Launch passes the arguments in a constant buffer of their own: as a parameter
-// they could be too large, and indexing them would copy them for each thread.
-func (s *stream) Launch(loaded driver.Kernel, l *driver.Launch) error {
-	k := loaded.(*kernel)
-	s.launch = s.launch[:0]
-	for _, r := range l.Buffers {
-		s.launch = binary.LittleEndian.AppendUint64(s.launch, uint64(r.Offset))
-	}
-	s.launch = append(s.launch, l.Args...)
-	arguments, err := s.newBuffer(memoryReadOnly|memoryCopied, len(s.launch), &s.launch[0])
-	if err == nil {
-		err = errors.Join(s.enqueue(k, l, arguments), s.releaseBuffer(arguments)) // the driver keeps it while it is in use
-	}
-	if err != nil {
-		return fmt.Errorf("launching %s: %w", k.name, err)
-	}
-	return check("clFlush", s.cl.Flush.Call(s.queue))
-}
-
-func (s *stream) enqueue(k *kernel, l *driver.Launch, arguments uintptr) error {
-	buffer := new(uintptr)
-	for i := range len(l.Buffers) + 1 {
-		if *buffer = arguments; i < len(l.Buffers) {
-			*buffer = handleOf(l.Buffers[i])
-		}
-		result := s.cl.SetKernelArg.Call(k.handle, uintptr(i), unsafe.Sizeof(*buffer), uintptr(unsafe.Pointer(buffer)))
-		if err := failure("clSetKernelArg", status(result), driver.ErrKernelFailed); err != nil {
-			return err
-		}
-	}
-	var threads [3]int
-	for axis, groups := range l.Groups {
-		threads[axis] = groups * k.groupSize[axis]
-	}
-	result := s.cl.EnqueueNDRangeKernel.Call(s.queue, k.handle, 3, 0, uintptr(unsafe.Pointer(&threads)), uintptr(unsafe.Pointer(&k.groupSize)), 0, 0, 0)
-	return failure("clEnqueueNDRangeKernel", status(result), driver.ErrKernelFailed)
+		uintptr(unsafe.Pointer(&zeros)), uintptr(widest), uintptr(dst.Offset), uintptr(dst.Size), 0, 0, 0))
 }
 
 func (s *stream) Record(marker driver.Event) error {

@@ -26,6 +26,7 @@ type batch struct {
 	device                *device
 	commandPool, commands handle
 	descriptorPool, set   handle
+	foreignSets           handle // a descriptor pool, made for the first foreign kernel
 	scratch               hostMemory
 
 	hazards     hazardTracker
@@ -96,43 +97,21 @@ func (b *batch) createCommands() (err error) {
 		d.vk.AllocateCommandBuffers.Call(d.handle, uintptr(unsafe.Pointer(&info)), uintptr(unsafe.Pointer(&b.commands))))
 }
 
-// createDescriptor writes the batch's only descriptor. A launch just binds it at an offset.
+// createDescriptor writes the only descriptor of translated kernels. A launch just binds it at an offset.
 func (b *batch) createDescriptor() (err error) {
 	d := b.device
-	pool := vkDescriptorPoolCreateInfo{
-		header:        header{sType: vkStructureTypeDescriptorPoolCreateInfo},
-		maxSets:       1,
-		poolSizeCount: 1,
-		pPoolSizes:    &vkDescriptorPoolSize{descriptorType: vkDescriptorTypeUniformBufferDynamic, descriptorCount: 1},
-	}
-	if b.descriptorPool, err = d.create("vkCreateDescriptorPool", d.vk.CreateDescriptorPool, &pool.header); err != nil {
+	if b.descriptorPool, err = d.newDescriptorPool(vkDescriptorTypeUniformBufferDynamic, 1, 1); err != nil {
 		return err
 	}
-	info := vkDescriptorSetAllocateInfo{
-		header:             header{sType: vkStructureTypeDescriptorSetAllocateInfo},
-		descriptorPool:     b.descriptorPool,
-		descriptorSetCount: 1,
-		pSetLayouts:        &d.setLayout,
-	}
-	result := d.vk.AllocateDescriptorSets.Call(d.handle, uintptr(unsafe.Pointer(&info)), uintptr(unsafe.Pointer(&b.set)))
-	if err := checkAllocation("vkAllocateDescriptorSets", result); err != nil {
-		return err
-	}
-	write := vkWriteDescriptorSet{
-		header:          header{sType: vkStructureTypeWriteDescriptorSet},
-		dstSet:          b.set,
-		descriptorCount: 1,
-		descriptorType:  vkDescriptorTypeUniformBufferDynamic,
-		pBufferInfo:     &vkDescriptorBufferInfo{buffer: b.scratch.slab.buffer, offset: uint64(b.scratch.offset), size: maxSlotSize},
-	}
-	d.vk.UpdateDescriptorSets.Call(d.handle, 1, uintptr(unsafe.Pointer(&write)), 0, 0)
-	return nil
+	b.set, err = d.translated.newSet(d, b.descriptorPool, []region{locate(b.scratch.memory, 0, maxSlotSize)})
+	return err
 }
 
 func (b *batch) destroy() {
 	d := b.device
 	d.destroy(d.vk.DestroyCommandPool, b.commandPool)
 	d.destroy(d.vk.DestroyDescriptorPool, b.descriptorPool)
+	d.destroy(d.vk.DestroyDescriptorPool, b.foreignSets)
 	d.argumentsPool.free(b.scratch.memory)
 }
 
@@ -152,6 +131,9 @@ func (b *batch) begin() error {
 	result := b.call(d.vk.BeginCommandBuffer, b.commands, uintptr(unsafe.Pointer(&b.beginInfo)))
 	if err := checkAllocation("vkBeginCommandBuffer", result); err != nil {
 		return err
+	}
+	if b.foreignSets != 0 {
+		b.call(d.vk.ResetDescriptorPool, d.handle, b.foreignSets, 0)
 	}
 	b.hazards.reset()
 	b.pipeline, b.scratchUsed, b.count, b.work, b.hostReads = 0, zerosSize, 0, 0, false
@@ -220,14 +202,19 @@ func (b *batch) launch(k *kernel, l *driver.Launch) {
 	}
 	copy(slot[addressSize:], l.Args)
 
+	b.slotOffset = uint32(start)
+	b.call(d.vk.CmdBindDescriptorSets, b.commands, vkPipelineBindPointCompute, d.translated.pipeline, 0,
+		1, uintptr(unsafe.Pointer(&b.set)), 1, uintptr(unsafe.Pointer(&b.slotOffset)))
+	b.dispatch(k, l.Groups)
+}
+
+func (b *batch) dispatch(k *kernel, groups [3]int) {
+	vk := &b.device.vk
 	if b.pipeline != k.pipeline {
 		b.pipeline = k.pipeline
-		b.call(d.vk.CmdBindPipeline, b.commands, vkPipelineBindPointCompute, k.pipeline)
+		b.call(vk.CmdBindPipeline, b.commands, vkPipelineBindPointCompute, k.pipeline)
 	}
-	b.slotOffset = uint32(start)
-	b.call(d.vk.CmdBindDescriptorSets, b.commands, vkPipelineBindPointCompute, d.pipelineLayout, 0,
-		1, uintptr(unsafe.Pointer(&b.set)), 1, uintptr(unsafe.Pointer(&b.slotOffset)))
-	b.call(d.vk.CmdDispatch, b.commands, uintptr(l.Groups[0]), uintptr(l.Groups[1]), uintptr(l.Groups[2]))
+	b.call(vk.CmdDispatch, b.commands, uintptr(groups[0]), uintptr(groups[1]), uintptr(groups[2]))
 }
 
 // watch returns the address of a new loop watch, or 0 on hardware, which cuts no loops.

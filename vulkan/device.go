@@ -17,9 +17,8 @@ type device struct {
 	handle  handle
 	vk      deviceFunctions
 
-	// All kernels have the same interface, and so share these.
-	setLayout, pipelineLayout handle
-	pipelines                 *pipelineCache
+	translated layout // the interface that all translated kernels have
+	pipelines  *pipelineCache
 
 	usage                               memoryUsage
 	devicePool, hostPool, argumentsPool pool
@@ -44,7 +43,7 @@ func openDevice(a *adapter, cache *diskcache.Cache) (*device, error) {
 		a.instance.vk.DestroyDevice.Call(d.handle, 0)
 		return nil, err
 	}
-	err := d.createLayouts()
+	err := d.translated.create(d, vkDescriptorTypeUniformBufferDynamic, 1, 0)
 	for i := uint32(0); i < queueCount && err == nil; i++ {
 		err = d.addQueue(i)
 	}
@@ -78,28 +77,6 @@ func (d *device) createHandle(queueCount uint32) error {
 	info.enabledExtensionCount, info.ppEnabledExtensionNames = cStrings(wantedExtensions(a.extensions))
 	return check("vkCreateDevice",
 		a.instance.vk.CreateDevice.Call(a.handle, uintptr(unsafe.Pointer(&info)), 0, uintptr(unsafe.Pointer(&d.handle))))
-}
-
-func (d *device) createLayouts() (err error) {
-	set := vkDescriptorSetLayoutCreateInfo{
-		header:       header{sType: vkStructureTypeDescriptorSetLayoutCreateInfo},
-		bindingCount: 1,
-		pBindings: &vkDescriptorSetLayoutBinding{
-			descriptorType:  vkDescriptorTypeUniformBufferDynamic,
-			descriptorCount: 1,
-			stageFlags:      vkShaderStageComputeBit,
-		},
-	}
-	if d.setLayout, err = d.create("vkCreateDescriptorSetLayout", d.vk.CreateDescriptorSetLayout, &set.header); err != nil {
-		return err
-	}
-	layout := vkPipelineLayoutCreateInfo{
-		header:         header{sType: vkStructureTypePipelineLayoutCreateInfo},
-		setLayoutCount: 1,
-		pSetLayouts:    &d.setLayout,
-	}
-	d.pipelineLayout, err = d.create("vkCreatePipelineLayout", d.vk.CreatePipelineLayout, &layout.header)
-	return err
 }
 
 // create calls a function of the form vkCreateX(device, info, allocator, result).
@@ -148,8 +125,7 @@ func (d *device) Close() error {
 	for _, q := range d.queues {
 		d.destroy(d.vk.DestroySemaphore, q.timeline)
 	}
-	d.destroy(d.vk.DestroyPipelineLayout, d.pipelineLayout)
-	d.destroy(d.vk.DestroyDescriptorSetLayout, d.setLayout)
+	d.translated.destroy(d)
 	d.adapter.instance.vk.DestroyDevice.Call(d.handle, 0)
 	return nil
 }

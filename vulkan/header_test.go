@@ -57,6 +57,7 @@ func TestBindingsMatchHeaders(t *testing.T) {
 		macros[folded(name)] = name
 	}
 	spirvName := strings.NewReplacer("spvOp", "spv::Op::Op", "spvCapability", "spv::Capability::",
+		"spvDecoration", "spv::Decoration::", "spvStorageClass", "spv::StorageClass::", "spvExecutionModel", "spv::ExecutionModel::",
 		"spvExecutionMode", "spv::ExecutionMode::", "spv", "spv::")
 
 	var source strings.Builder

@@ -1,6 +1,7 @@
 package vulkan
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"unsafe"
@@ -15,6 +16,7 @@ type kernel struct {
 	name         string
 	writes       []bool
 	groupThreads int
+	foreign      *layout // nil for a translated kernel
 }
 
 func (d *device) Load(p *driver.Program) (driver.Kernel, error) {
@@ -25,7 +27,7 @@ func (d *device) Load(p *driver.Program) (driver.Kernel, error) {
 	if need := a.unmetNeed(p); need != "" {
 		return nil, unsupported(need)
 	}
-	code, err := p.Build(driver.SPIRV)
+	code, err := codeOf(p)
 	if err != nil {
 		return nil, err
 	}
@@ -39,19 +41,33 @@ func (d *device) Load(p *driver.Program) (driver.Kernel, error) {
 			return nil, unsupported(need)
 		}
 	}
-	pipeline, err := d.createPipeline(p, module.withModes(floatModes(&a.floatControls)))
+	k := &kernel{device: d, name: p.Name, writes: slices.Clone(p.Writes), groupThreads: groupThreads(p)}
+	if p.Foreign == nil {
+		k.pipeline, err = d.createPipeline(p, module.withModes(floatModes(&a.floatControls)), "main", &d.translated)
+	} else {
+		err = k.createForeign(p, module)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("loading %s: %w", p.Name, classify(err, driver.ErrKernelFailed))
+		return nil, errors.Join(fmt.Errorf("loading %s: %w", p.Name, classify(err, driver.ErrKernelFailed)), k.Close())
 	}
 	d.pipelines.saveSoon()
-	return &kernel{
-		device: d, pipeline: pipeline,
-		name: p.Name, writes: slices.Clone(p.Writes), groupThreads: groupThreads(p),
-	}, nil
+	return k, nil
+}
+
+func codeOf(p *driver.Program) ([]byte, error) {
+	if p.Foreign == nil {
+		return p.Build(driver.SPIRV)
+	} else if p.Foreign.Format != driver.SPIRV {
+		return nil, fmt.Errorf("%w: Vulkan does not load %s", driver.ErrNotSupported, p.Foreign.Format)
+	}
+	return p.Foreign.Code, nil
 }
 
 func (k *kernel) Close() error {
 	k.device.destroy(k.device.vk.DestroyPipeline, k.pipeline)
+	if k.foreign != nil {
+		k.foreign.destroy(k.device)
+	}
 	return nil
 }
 
@@ -110,7 +126,7 @@ func (a *adapter) unmetCapability(capability uint32) string {
 	return need.name
 }
 
-func (d *device) createPipeline(p *driver.Program, code []uint32) (handle, error) {
+func (d *device) createPipeline(p *driver.Program, code []uint32, entry string, l *layout) (handle, error) {
 	source := vkShaderModuleCreateInfo{
 		header:   header{sType: vkStructureTypeShaderModuleCreateInfo},
 		codeSize: uintptr(4 * len(code)),
@@ -129,9 +145,9 @@ func (d *device) createPipeline(p *driver.Program, code []uint32) (handle, error
 			header: header{sType: vkStructureTypePipelineShaderStageCreateInfo},
 			stage:  vkShaderStageComputeBit,
 			module: module,
-			pName:  cString("main"),
+			pName:  cString(entry),
 		},
-		layout: d.pipelineLayout,
+		layout: l.pipeline,
 	}
 	if p.Needs.Subgroups {
 		d.adapter.pinSubgroups(&info.stage, p)

@@ -181,16 +181,21 @@ void main() {
 
 const addBody = `dst.at[i] = src.at[i] + a;`
 
-var compiled sync.Map // from a kernel's body to its SPIR-V
+var compiled sync.Map // from a kernel's source to its SPIR-V
 
 func compile(t testing.TB, body string) []byte {
 	t.Helper()
-	if code, ok := compiled.Load(body); ok {
+	return compileSource(t, fmt.Sprintf(shaderFrame, body))
+}
+
+func compileSource(t testing.TB, source string) []byte {
+	t.Helper()
+	if code, ok := compiled.Load(source); ok {
 		return code.([]byte)
 	}
 	path := filepath.Join(t.TempDir(), "kernel.spv")
 	cmd := exec.Command(testenv.NeedTool(t, "glslangValidator"), "--target-env", "vulkan1.2", "--stdin", "-S", "comp", "-o", path)
-	cmd.Stdin = strings.NewReader(fmt.Sprintf(shaderFrame, body))
+	cmd.Stdin = strings.NewReader(source)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
@@ -198,7 +203,7 @@ func compile(t testing.TB, body string) []byte {
 	if err != nil {
 		t.Fatal(err)
 	}
-	compiled.Store(body, code)
+	compiled.Store(source, code)
 	return code
 }
 

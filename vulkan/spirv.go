@@ -10,11 +10,26 @@ import (
 const (
 	spvMagicNumber = 0x07230203
 
-	spvOpEntryPoint    = 15
-	spvOpExecutionMode = 16
-	spvOpCapability    = 17
-	spvOpFunctionEnd   = 56
+	spvOpEntryPoint     = 15
+	spvOpExecutionMode  = 16
+	spvOpCapability     = 17
+	spvOpTypePointer    = 32
+	spvOpFunctionEnd    = 56
+	spvOpVariable       = 59
+	spvOpDecorate       = 71
+	spvOpMemberDecorate = 72
 
+	spvDecorationBufferBlock   = 3
+	spvDecorationBinding       = 33
+	spvDecorationDescriptorSet = 34
+	spvDecorationOffset        = 35
+
+	spvStorageClassPushConstant  = 9
+	spvStorageClassStorageBuffer = 12
+
+	spvExecutionModelGLCompute = 5
+
+	spvExecutionModeLocalSize                = 17
 	spvExecutionModeDenormPreserve           = 4459
 	spvExecutionModeDenormFlushToZero        = 4460
 	spvExecutionModeSignedZeroInfNanPreserve = 4461
@@ -62,8 +77,8 @@ func parseModule(code []byte) (*module, error) {
 	for i := range m.words {
 		m.words[i] = binary.LittleEndian.Uint32(code[4*i:])
 	}
-	if version := m.words[1]; version != moduleVersion14 && version != moduleVersion15 {
-		return nil, fmt.Errorf("is version %d.%d, not 1.4 or 1.5", version>>16, version>>8&0xff)
+	if version := m.words[1]; version > moduleVersion15 {
+		return nil, fmt.Errorf("is version %d.%d, and 1.5 is the latest that loads", version>>16, version>>8&0xff)
 	}
 	var opcode uint32
 	entryPoints := 0
@@ -131,7 +146,7 @@ func floatModes(c *vkPhysicalDeviceFloatControlsProperties) []floatMode {
 
 // withModes returns the module's code with the modes declared, unless it has chosen its own.
 func (m *module) withModes(modes []floatMode) []uint32 {
-	if m.hasFloatMode {
+	if m.hasFloatMode || m.words[1] < moduleVersion14 {
 		return m.words
 	}
 	declared := slices.Clone(m.capabilities)

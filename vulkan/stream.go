@@ -1,6 +1,7 @@
 package vulkan
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -101,14 +102,23 @@ func (s *stream) Launch(loaded driver.Kernel, l *driver.Launch) error {
 	if err := s.begin(); err != nil {
 		return err
 	}
+	b := s.open
+	if k.foreign != nil {
+		if err := b.bindForeign(k.foreign, l); err != nil {
+			return fmt.Errorf("launching %s: %w", k.name, err)
+		}
+	}
 	for i, r := range l.Buffers {
 		if r.Size > 0 {
 			s.use(locate(r.Memory, r.Offset, r.Size), i >= len(k.writes) || k.writes[i])
 		}
 	}
 	s.order()
-	b := s.open
-	b.launch(k, l)
+	if k.foreign != nil {
+		b.dispatch(k, l.Groups)
+	} else {
+		b.launch(k, l)
+	}
 	if len(b.watches) > 0 {
 		if s.verdict == nil {
 			s.verdict = new(verdict)

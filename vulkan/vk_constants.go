@@ -125,6 +125,7 @@ const (
 	vkShaderStageComputeBit                            = 0x20
 	vkPipelineShaderStageCreateRequireFullSubgroupsBit = 0x2
 	vkPipelineBindPointCompute                         = 1
+	vkDescriptorTypeStorageBuffer                      = 7
 	vkDescriptorTypeUniformBufferDynamic               = 8
 	vkCommandPoolCreateTransientBit                    = 0x1
 	vkCommandBufferUsageSimultaneousUseBit             = 0x4

@@ -33,7 +33,7 @@ type deviceFunctions struct {
 	CreateQueryPool, DestroyQueryPool, GetQueryPoolResults dl.Proc
 
 	CreateDescriptorSetLayout, DestroyDescriptorSetLayout,
-	CreateDescriptorPool, DestroyDescriptorPool, AllocateDescriptorSets, UpdateDescriptorSets dl.Proc
+	CreateDescriptorPool, DestroyDescriptorPool, ResetDescriptorPool, AllocateDescriptorSets, UpdateDescriptorSets dl.Proc
 
 	CreatePipelineLayout, DestroyPipelineLayout, CreateShaderModule, DestroyShaderModule,
 	CreateComputePipelines, DestroyPipeline,
@@ -42,7 +42,7 @@ type deviceFunctions struct {
 	CreateCommandPool, DestroyCommandPool, ResetCommandPool,
 	AllocateCommandBuffers, BeginCommandBuffer, EndCommandBuffer,
 	CmdBindPipeline, CmdBindDescriptorSets, CmdDispatch, CmdCopyBuffer, CmdFillBuffer,
-	CmdPipelineBarrier, CmdResetQueryPool, CmdWriteTimestamp dl.Proc
+	CmdPushConstants, CmdPipelineBarrier, CmdResetQueryPool, CmdWriteTimestamp dl.Proc
 }
 
 // bind fills a table through vkGetInstanceProcAddr or vkGetDeviceProcAddr.

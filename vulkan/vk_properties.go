@@ -25,16 +25,19 @@ type vkPhysicalDeviceProperties struct {
 }
 
 type vkPhysicalDeviceLimits struct {
-	_                              [9]uint32
-	maxMemoryAllocationCount       uint32
-	_                              [22]uint64
-	maxComputeSharedMemorySize     uint32
-	maxComputeWorkGroupCount       [3]uint32
-	maxComputeWorkGroupInvocations uint32
-	maxComputeWorkGroupSize        [3]uint32
-	_                              [22]uint64
-	timestampPeriod                float32
-	_                              [9]uint64
+	_                                           [7]uint32
+	maxStorageBufferRange, maxPushConstantsSize uint32
+	maxMemoryAllocationCount                    uint32
+	_                                           [22]uint64
+	maxComputeSharedMemorySize                  uint32
+	maxComputeWorkGroupCount                    [3]uint32
+	maxComputeWorkGroupInvocations              uint32
+	maxComputeWorkGroupSize                     [3]uint32
+	_                                           [10]uint64
+	minStorageBufferOffsetAlignment             uint64
+	_                                           [11]uint64
+	timestampPeriod                             float32
+	_                                           [9]uint64
 }
 
 type vkPhysicalDeviceVulkan11Properties struct {

@@ -189,7 +189,7 @@ type vkBufferCopy struct {
 }
 
 type vkDescriptorSetLayoutBinding struct {
-	_               uint32
+	binding         uint32
 	descriptorType  uint32
 	descriptorCount uint32
 	stageFlags      uint32
@@ -232,7 +232,7 @@ type vkDescriptorBufferInfo struct {
 type vkWriteDescriptorSet struct {
 	header
 	dstSet          handle
-	_               [2]uint32
+	dstBinding, _   uint32
 	descriptorCount uint32
 	descriptorType  uint32
 	_               uintptr
@@ -242,10 +242,15 @@ type vkWriteDescriptorSet struct {
 
 type vkPipelineLayoutCreateInfo struct {
 	header
-	_              uint32
-	setLayoutCount uint32
-	pSetLayouts    *handle
-	_              [2]uint64
+	_                      uint32
+	setLayoutCount         uint32
+	pSetLayouts            *handle
+	pushConstantRangeCount uint32
+	pPushConstantRanges    *vkPushConstantRange
+}
+
+type vkPushConstantRange struct {
+	stageFlags, offset, size uint32
 }
 
 type vkPipelineCacheCreateInfo struct {

@@ -1,4 +1,4 @@
-// Command puregpu lists, checks and measures the devices that the library can use.
+// Command puregpu lists, checks and measures devices, and builds kernels for them.
 package main
 
 import (
@@ -13,11 +13,13 @@ import (
 	"github.com/puregpu/puregpu/gpu"
 )
 
-const usage = `usage: puregpu COMMAND [--json] [flags]
+const usage = `usage: puregpu COMMAND [--json] [flags] [packages]
 
   devices   list the devices of every backend
   doctor    say for each backend whether it works, and what to do if not
   bench     measure one device
+  build     translate the kernels of Go packages, and write their launchers
+  vet       report what in Go packages cannot be translated
   version   print the library's version
 
 "puregpu COMMAND --help" lists a command's flags.
@@ -32,7 +34,11 @@ type report interface {
 // may give a report as well as an error.
 type command func(flags *flag.FlagSet, progress io.Writer) func() (report, error)
 
-var commands = map[string]command{"devices": devices, "doctor": doctor, "bench": bench, "version": version}
+var commands = map[string]command{
+	"devices": devices, "doctor": doctor, "bench": bench, "build": build, "vet": vet, "version": version,
+}
+
+var takesPackages = map[string]bool{"build": true, "vet": true}
 
 func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
 
@@ -56,7 +62,7 @@ func run(args []string, stdout, stderr io.Writer) (status int) {
 		return 0
 	} else if err != nil {
 		return 2
-	} else if flags.NArg() > 0 {
+	} else if flags.NArg() > 0 && !takesPackages[args[0]] {
 		say(stderr, "%s: unexpected argument %q\n", flags.Name(), flags.Arg(0))
 		return 2
 	}

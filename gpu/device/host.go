@@ -45,7 +45,7 @@ func (q Queue) RunHost(task HostTask, writes []Span, reads ...Span) error {
 		if !q.OnHost() {
 			return fmt.Errorf("%w: %s does not run Go code", driver.ErrNotSupported, d.info)
 		}
-		uses := make([]use, 0, maxBuffers)
+		uses := make([]use, 0, driver.MaxBuffers)
 		for _, span := range writes {
 			uses = append(uses, writing(span))
 		}

@@ -7,9 +7,6 @@ import (
 	"github.com/puregpu/puregpu/driver"
 )
 
-// maxBuffers is the most that a kernel declares.
-const maxBuffers = 8
-
 // Grid is the number of groups along each axis of a launch.
 type Grid [3]int
 
@@ -35,10 +32,10 @@ func (q Queue) Launch(k *Kernel, grid Grid, args []byte, buffers ...Span) error 
 			return err
 		}
 		p := loaded.program
-		if err := checkLaunch(p, grid, args, buffers); err != nil {
+		if err := d.checkLaunch(p, grid, args, buffers); err != nil {
 			return err
 		}
-		var uses [maxBuffers]use
+		var uses [driver.MaxBuffers]use
 		for i, buffer := range buffers {
 			uses[i] = use{Span: buffer, writes: p.Writes[i]}
 		}
@@ -69,24 +66,35 @@ func (q Queue) Launch(k *Kernel, grid Grid, args []byte, buffers ...Span) error 
 				b.addCheck(q.op).watch(p, b.faults.host.Bytes()[slot.Offset:])
 			}
 			d.stats.Launches += d.parts(grid)
-			return d.launchInParts(q.stream.driver, loaded.kernel, grid, l)
+			return d.launchInParts(q.stream.driver, loaded, grid, l)
 		})
 	})
 }
 
 func (g Grid) isEmpty() bool { return g[0] == 0 || g[1] == 0 || g[2] == 0 }
 
-func checkLaunch(p *driver.Program, grid Grid, args []byte, buffers []Span) error {
-	if declared := len(p.Writes) - min(len(p.Faults), 1); len(buffers) != declared || declared > maxBuffers {
+// headerSize is the room that a program's arguments have for a driver.GridHeader.
+func headerSize(p *driver.Program) int {
+	if p.Foreign != nil {
+		return 0
+	}
+	return int(unsafe.Sizeof(driver.GridHeader{}))
+}
+
+func (d *Device) checkLaunch(p *driver.Program, grid Grid, args []byte, buffers []Span) error {
+	if declared := len(p.Writes) - min(len(p.Faults), 1); len(buffers) != declared || declared > driver.MaxBuffers {
 		return invalid("%s takes %d buffers, not %d", p.Name, declared, len(buffers))
 	}
-	if len(args) != p.ArgsSize || len(args) < int(unsafe.Sizeof(driver.GridHeader{})) || len(args) > driver.MaxArgsSize {
+	if len(args) != p.ArgsSize || len(args) < headerSize(p) || len(args) > driver.MaxArgsSize {
 		return invalid("%s takes %d bytes of arguments, not %d", p.Name, p.ArgsSize, len(args))
 	}
 	for _, groups := range grid {
 		if groups < 0 || groups > math.MaxUint32 {
 			return invalid("the grid %v of %s is out of range", [3]int(grid), p.Name)
 		}
+	}
+	if p.Foreign != nil && d.parts(grid) > 1 { // it could not tell the parts apart
+		return invalid("the grid %v of %s is past the device's limit of %v", [3]int(grid), p.Name, d.info.Capabilities.MaxGroups)
 	}
 	for i, buffer := range buffers {
 		if buffer.isPinned() {
@@ -105,7 +113,13 @@ func (d *Device) parts(grid Grid) uint64 {
 	return parts
 }
 
-func (d *Device) launchInParts(to driver.Commands, k driver.Kernel, grid Grid, l *driver.Launch) error {
+func (d *Device) launchInParts(to driver.Commands, k *loadedKernel, grid Grid, l *driver.Launch) error {
+	if k.program.Foreign != nil {
+		if l.Groups = grid; grid.isEmpty() {
+			return nil
+		}
+		return to.Launch(k.kernel, l)
+	}
 	limit := d.info.Capabilities.MaxGroups
 	header := (*driver.GridHeader)(unsafe.Pointer(&l.Args[0]))
 	header.Total = [3]uint32{uint32(grid[0]), uint32(grid[1]), uint32(grid[2])}
@@ -114,7 +128,7 @@ func (d *Device) launchInParts(to driver.Commands, k driver.Kernel, grid Grid, l
 			for x := 0; x < grid[0]; x += limit[0] {
 				header.First = [3]uint32{uint32(x), uint32(y), uint32(z)}
 				l.Groups = [3]int{min(grid[0]-x, limit[0]), min(grid[1]-y, limit[1]), min(grid[2]-z, limit[2])}
-				if err := to.Launch(k, l); err != nil {
+				if err := to.Launch(k.kernel, l); err != nil {
 					return err
 				}
 			}

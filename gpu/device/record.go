@@ -106,7 +106,7 @@ func (r *recording) addLaunch(q Queue, uses []use, loaded *loadedKernel, grid Gr
 		if canFault {
 			l.Buffers[len(l.Buffers)-1].Memory = r.faultWords.memory
 		}
-		return d.launchInParts(to, loaded.kernel, grid, l)
+		return d.launchInParts(to, loaded, grid, l)
 	}})
 	if err == nil && canFault {
 		r.fallible = append(r.fallible, fallibleKernel{q.op, loaded.program})

@@ -18,6 +18,14 @@ type Row struct {
 	// GPUOnly leaves the row out on the CPU.
 	GPUOnly bool
 	prepare func(b *bench) Work
+	// prepareTwin, if set, is the same work written by hand, for the CPU and for CUDA.
+	prepareTwin func(b *bench) Work
+}
+
+// Twin returns the row's work as written by hand. Only the rows of users' kernels have one.
+func (row Row) Twin() Row {
+	row.prepare = row.prepareTwin
+	return row
 }
 
 // Unit turns an amount of work and its time into a figure.
@@ -67,7 +75,7 @@ type Result struct {
 
 // Rows returns the workloads that apply to a device.
 func Rows(device gpu.Device) []Row {
-	return slices.DeleteFunc(slices.Concat(matMulRows, convRows, memoryRows, mlRows, attentionRows, decodingRows, hashRows), func(row Row) bool {
+	return slices.DeleteFunc(slices.Concat(matMulRows, convRows, memoryRows, mlRows, attentionRows, decodingRows, hashRows, userKernelRows), func(row Row) bool {
 		return row.GPUOnly && device.Backend == gpu.CPU
 	})
 }

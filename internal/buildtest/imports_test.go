@@ -21,7 +21,7 @@ var layers = []string{
 	`^gpu/(tensor|crypto)$`,
 	`^gpu/ml$`,
 	`^gpu$`,
-	`^(cmd|examples|internal/(benchmark|gpt2))`,
+	`^(cmd|examples|internal/(benchmark|kernelc))`,
 }
 
 func layerOf(path string) int {

@@ -34,7 +34,9 @@ var (
 		newBackend("cpu", func(*backend) (driver.Driver, error) { return cpu.New(), nil }),
 		newBackend("cuda", func(*backend) (driver.Driver, error) { return cuda.New(cuda.Options{}), nil }),
 		newBackend("vulkan", validatedVulkan),
-		newBackend("opencl", func(*backend) (driver.Driver, error) { return opencl.New(opencl.Options{}), nil }),
+		newBackend("opencl", func(*backend) (driver.Driver, error) {
+			return opencl.New(opencl.Options{CacheDir: "off", CompilerFlags: testenv.OpenCLFlags()}), nil
+		}),
 		newBackend(standIn, cudaStandIn),
 	}
 	atExit []func() error

@@ -116,6 +116,11 @@ func TestWrappedMemoryIsShared(t *testing.T) {
 		owner := r.buffer(data)
 		r.ok(r.s.Sync())
 		address, err := owner.Range(256, 512).Address()
+		if !r.s.Device().Capabilities.RawAddresses {
+			r.fails(err, "Address", gpu.ErrNotSupported)
+			r.fails(errOf(r.s.WrapMemory(1024, 512)), "WrapMemory", gpu.ErrNotSupported)
+			return
+		}
 		r.ok(err)
 		wrapped, err := r.s.WrapMemory(address, 512)
 		if errors.Is(err, gpu.ErrNotSupported) && r.s.Backend() == gpu.Vulkan {

@@ -64,6 +64,9 @@ func translatePackage(program *source.Program, root *packages.Package, options O
 	if len(kernels) == 0 {
 		return nil, err
 	}
+	if root.Name == "main" {
+		return nil, program.Errorf(kernels[0].Object.Pos(), "launchers cannot import package main; move the kernels to a package of their own")
+	}
 	pkg := &Package{Dir: filepath.Join(root.Dir, "gen")}
 	for _, k := range kernels {
 		t, refusal := Translate(program, k, options)

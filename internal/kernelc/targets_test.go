@@ -37,8 +37,10 @@ var targets = []target{
 		build: compiledBy("nvcc", driver.PTX),
 	},
 	{
-		name:  "opencl",
-		start: func(t *testing.T) driver.Driver { return backend(t, opencl.New(opencl.Options{CacheDir: "off"})) },
+		name: "opencl",
+		start: func(t *testing.T) driver.Driver {
+			return backend(t, opencl.New(opencl.Options{CacheDir: "off", CompilerFlags: testenv.OpenCLFlags()}))
+		},
 		build: compiledBy("go", driver.OpenCLC), // the driver is its compiler
 	},
 	{

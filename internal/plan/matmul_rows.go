@@ -50,13 +50,12 @@ func (op *matMulOp) byRows(q device.Queue) (err error) {
 // short. It cuts the inner dimension, at the cost of a second launch, only where
 // the largest teams would still take long.
 func (op *matMulOp) formTeams(units int, alongInner bool) (laneBits uint32, grid device.Grid, parts int) {
-	const (
-		shortRun   = 16   // steps of a lane that are not worth a second launch
-		longestRun = 1024 // and the most that join one running sum
-	)
+	const shortRun = 16 // steps of a lane that are not worth a second launch
+	longestRun := 1024  // and the most that join one running sum
 	columns, steps, least := matmul.Chunk, op.inner(), 3
 	if alongInner {
 		columns, steps, least = matmul.DotColumns, ceilDiv(op.inner(), matmul.Chunk), 5
+		longestRun = 2 * shortRun // each step adds a whole chunk
 	}
 	most := max(min(mostLaneBits, bits.Len(uint(max(steps-1, 0)))), leastLaneBits)
 	var groups int

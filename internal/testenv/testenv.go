@@ -7,7 +7,17 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/puregpu/puregpu/internal/dl"
 )
+
+// The tools' libraries need their own, newer C++ runtime, and a process keeps
+// the first that it loads. The system's PoCL would bring the system's.
+func init() {
+	if tools := os.Getenv("PUREGPU_TOOLS"); tools != "" {
+		_, _ = dl.Open(filepath.Join(tools, "lib", "libstdc++.so.6")) // without it, what needs it says so
+	}
+}
 
 // Full reports whether PUREGPU_BACKENDS selects the full tier of tests.
 func Full() bool { return os.Getenv("PUREGPU_BACKENDS") != "" }
@@ -70,6 +80,23 @@ func NeedToolFile(t testing.TB, relative string) string {
 		missing(t, relative)
 	}
 	return path
+}
+
+// NeedSystemFile ends the test without a file that one of the tools' Debian packages brings.
+func NeedSystemFile(t testing.TB, path string) {
+	t.Helper()
+	if _, err := os.Stat(path); err != nil {
+		missing(t, path)
+	}
+}
+
+// OpenCLFlags returns the flags for OpenCL's compiler in tests. PoCL's optimiser
+// takes ten times as long as the rest, so it runs only if PUREGPU_OPENCL_FLAGS is set, even to "".
+func OpenCLFlags() string {
+	if flags, ok := os.LookupEnv("PUREGPU_OPENCL_FLAGS"); ok {
+		return flags
+	}
+	return "-cl-opt-disable"
 }
 
 // missing skips the test, or fails it where the tools are supposed to be installed.

@@ -49,14 +49,19 @@ func (g Grid) Run(kernel func(t *Thread)) error {
 // RunGroups is Run for the groups from first up to last, counted along X, then
 // Y, then Z. Calls for different groups may run at the same time.
 func (g Grid) RunGroups(first, last int, kernel func(t *Thread)) error {
-	if err := g.fillDefaults(); err != nil {
+	rows, err := g.Rows(first, last)
+	if err != nil {
 		return err
+	} else if !g.Independent {
+		return rows.grid.runCooperative(first, last, kernel)
 	}
-	if g.Independent {
-		g.runIndependent(first, last, kernel)
-		return nil
+	for t := new(Thread); rows.Next(t); {
+		for x := range g.GroupSize[0] {
+			rows.Place(t, x)
+			kernel(t)
+		}
 	}
-	return g.runCooperative(first, last, kernel)
+	return nil
 }
 
 func (g *Grid) fillDefaults() error {
@@ -84,23 +89,43 @@ func (g *Grid) enter(t *Thread, flat int) {
 	}
 }
 
-func (g *Grid) runIndependent(first, last int, kernel func(t *Thread)) {
-	t := &Thread{groups: g.Total, team: &team{subgroupSize: g.SubgroupSize}}
-	for flat := first; flat < last; flat++ {
-		g.enter(t, flat)
-		index := 0
-		for z := range g.GroupSize[2] {
-			for y := range g.GroupSize[1] {
-				t.local[1], t.local[2] = y, z
-				for x := range g.GroupSize[0] {
-					t.local[0], t.index = x, index
-					kernel(t)
-					index++
-				}
-			}
+// Rows steps through the threads of some groups, a row along X at a time. It lets
+// generated code call an independent kernel from a loop of its own, where the
+// compiler can inline it.
+type Rows struct {
+	grid       Grid
+	next, last int // groups
+	y, z       int // of the next row
+	team       team
+}
+
+// Rows returns the rows of the groups from first up to last.
+func (g Grid) Rows(first, last int) (*Rows, error) {
+	err := g.fillDefaults()
+	return &Rows{grid: g, next: first, last: last, team: team{subgroupSize: g.SubgroupSize}}, err
+}
+
+// Next moves t to the next row, and reports whether there was one.
+func (r *Rows) Next(t *Thread) bool {
+	if r.next >= r.last {
+		return false
+	}
+	size := &r.grid.GroupSize
+	if r.y == 0 && r.z == 0 {
+		r.grid.enter(t, r.next)
+		t.groups, t.team = r.grid.Total, &r.team
+	}
+	t.local[1], t.local[2], t.row = r.y, r.z, (r.z*size[1]+r.y)*size[0]
+	if r.y++; r.y == size[1] {
+		if r.y, r.z = 0, r.z+1; r.z == size[2] {
+			r.z, r.next = 0, r.next+1
 		}
 	}
+	return true
 }
+
+// Place moves t to position x of its row.
+func (*Rows) Place(t *Thread, x int) { t.local[0] = x }
 
 // runCooperative gives each thread a coroutine, and advances them all from one barrier to the next.
 func (g *Grid) runCooperative(first, last int, kernel func(t *Thread)) error {
@@ -113,7 +138,7 @@ func (g *Grid) runCooperative(first, last int, kernel func(t *Thread)) error {
 	for i := range resumers {
 		t := &Thread{
 			local: [3]int{i % size[0], i / size[0] % size[1], i / size[0] / size[1]},
-			index: i, groups: g.Total, team: shared,
+			row:   i - i%size[0], groups: g.Total, team: shared,
 		}
 		resume, stop := iter.Pull(g.life(t, first, last, kernel))
 		defer stop()

@@ -10,11 +10,11 @@ type Word interface {
 func (t *Thread) SubgroupSize() int { return t.team.subgroupSize }
 
 // Subgroup returns the index of the thread's subgroup in its group.
-func (t *Thread) Subgroup() int { return t.index / t.team.subgroupSize }
+func (t *Thread) Subgroup() int { return t.index() / t.team.subgroupSize }
 
 // Lane returns the thread's index in its subgroup. How lanes map to local
 // positions depends on the device.
-func (t *Thread) Lane() int { return t.index % t.team.subgroupSize }
+func (t *Thread) Lane() int { return t.index() % t.team.subgroupSize }
 
 // Shuffle returns the value that the given lane of the subgroup passed, with
 // lane taken modulo the subgroup's size. Like a barrier, it must be reached by
@@ -23,9 +23,9 @@ func Shuffle[T Word](t *Thread, value T, lane int) T {
 	// Alternating halves lets a fast thread start its next shuffle while a slow one still reads.
 	slots := t.team.exchange[t.turn]
 	t.turn ^= 1
-	slots[t.index] = BitCast[uint32](value)
+	slots[t.index()] = BitCast[uint32](value)
 	t.Barrier()
-	return BitCast[T](slots[t.index-t.Lane()+lane&(t.SubgroupSize()-1)])
+	return BitCast[T](slots[t.index()-t.Lane()+lane&(t.SubgroupSize()-1)])
 }
 
 // SubgroupSum returns the sum of value over the subgroup to each of its threads.

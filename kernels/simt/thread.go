@@ -4,12 +4,14 @@ package simt
 type Thread struct {
 	local, origin [3]int // within the group; of the group's first thread
 	group, groups [3]int
-	index         int // local, flattened
+	row           int // the flat local index of the first thread of its row
 
 	team  *team
 	yield func(pause) bool // nil when the threads are independent
 	turn  int              // which half of team.exchange the next shuffle uses
 }
+
+func (t *Thread) index() int { return t.row + t.local[0] }
 
 // GlobalX returns the thread's position along X in the whole grid.
 func (t *Thread) GlobalX() int { return t.origin[0] + t.local[0] }

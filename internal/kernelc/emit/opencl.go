@@ -11,7 +11,11 @@ import (
 )
 
 // The access types may alias, because a kernel may see one buffer in several widths.
+// The driver defines INLINE away on a processor, where calls cost less than compiling their copies.
 const openCLPrelude = `#pragma OPENCL FP_CONTRACT OFF
+#ifndef INLINE
+#define INLINE __attribute__((always_inline))
+#endif
 typedef int i32;
 typedef uint u32;
 typedef long i64;
@@ -159,11 +163,11 @@ func (c *openCL) signature(f *ir.Func) string {
 		kind := map[string]string{c.kernel.Args.Name: "__constant access4* ", "group": "__local Shared* "}[name]
 		params = append(params, cmp.Or(kind, "__global char* ")+name)
 	}
-	inlining := "always_inline"
+	inlining := "INLINE"
 	if f.NoInline {
-		inlining = "noinline"
+		inlining = "__attribute__((noinline))"
 	}
-	return fmt.Sprintf("static __attribute__((%s)) %s %s(%s)", inlining, c.resultName(f), f.Name, cmp.Or(strings.Join(params, ", "), "void"))
+	return fmt.Sprintf("static %s %s %s(%s)", inlining, c.resultName(f), f.Name, cmp.Or(strings.Join(params, ", "), "void"))
 }
 
 func (c *openCL) intrinsic(f *ir.Func) (body, guard string) {
@@ -182,7 +186,7 @@ func (c *openCL) flatIndex() string {
 }
 
 func (c *openCL) shuffle(s ir.Shuffle) string {
-	need(&c.helpers, fmt.Sprintf(`static __attribute__((always_inline)) u32 exchange(u32 value, u32 lane, __local Shared* group) {
+	need(&c.helpers, fmt.Sprintf(`static INLINE u32 exchange(u32 value, u32 lane, __local Shared* group) {
 	u32 self = %s;
 	barrier(CLK_LOCAL_MEM_FENCE);
 	group->lanes[self] = value;

@@ -8,13 +8,15 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/packages"
+
+	"github.com/puregpu/puregpu/driver"
 )
 
 const directivePrefix = "//simt:"
 
 // The portable baseline, which every target offers.
 const (
-	MaxBuffers          = 8
+	MaxBuffers          = driver.MaxBuffers
 	PortableThreads     = 256
 	PortableSharedBytes = 16 << 10
 	maxThreadsAlongZ    = 64
