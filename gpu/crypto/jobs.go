@@ -67,6 +67,33 @@ func (j job) queue(q device.Queue, results []byte) (*device.Transfer, error) {
 	return q.ReadAsync(results, out.Span())
 }
 
+// closeBuffer frees a buffer, which cannot fail.
+func closeBuffer(b *device.Buffer) { _ = b.Close() }
+
+// writeRows uploads rows that fill makes on all cores. Each starts with undefined contents.
+func writeRows(q device.Queue, dst device.Span, rowSize int, fill func(row []byte, i int)) (err error) {
+	count, perPiece := dst.Size()/rowSize, device.PieceSize/rowSize
+	for first := 0; first < count && err == nil; first += perPiece {
+		rows := min(perPiece, count-first)
+		err = q.WriteFunc(dst.Range(first*rowSize, rows*rowSize), func(piece []byte, _ int) error {
+			parallel.For(rows, packingGrain, func(start, end int) {
+				for i := start; i < end; i++ {
+					fill(piece[i*rowSize:][:rowSize], first+i)
+				}
+			})
+			return nil
+		})
+	}
+	return err
+}
+
+func totalSize(messages [][]byte) (size int) {
+	for _, message := range messages {
+		size += len(message)
+	}
+	return size
+}
+
 const (
 	messageEntrySize = 8  // of a hash.Message
 	messageAlignment = 16 // lets a kernel load a message in wide accesses

@@ -12,18 +12,27 @@ import (
 	"github.com/puregpu/puregpu/gpu/device"
 )
 
-// minDeviceItems is the smallest batch that could outweigh a round trip to a GPU.
-const minDeviceItems = 512
+// The smallest batches that could outweigh a round trip to a GPU.
+const (
+	minDeviceItems = 512
+	minCostlyItems = 16
+)
 
 // workload describes a call on host slices.
 type workload struct {
 	op           string
 	items, bytes int
+	// costly marks items that take the CPU tens of microseconds each.
+	costly bool
+}
+
+func (w workload) isSmall() bool {
+	return w.items < minCostlyItems || !w.costly && w.items < minDeviceItems
 }
 
 // class groups workloads that are within a factor of two of each other.
 func (w workload) class() workload {
-	return workload{w.op, bits.Len(uint(w.items)), bits.Len(uint(w.bytes))}
+	return workload{op: w.op, items: bits.Len(uint(w.items)), bytes: bits.Len(uint(w.bytes))}
 }
 
 // contest compares the CPU and the device on one class of workloads, by timing real calls.
@@ -67,7 +76,7 @@ func route(q device.Queue, w workload, host func(context.Context) error, gpu fun
 	switch {
 	case !q.MayUseHost():
 		return q.Fail(gpu(q))
-	case q.OnHost() || w.items < minDeviceItems:
+	case q.OnHost() || w.isSmall():
 		return q.CallHost(host)
 	}
 	remembered, err := q.Device().Remember(w.class(), func() (any, error) { return &contest{}, nil })

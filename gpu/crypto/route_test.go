@@ -47,7 +47,7 @@ func sidesTaken(t *testing.T, q device.Queue, items int, slow rune, deviceErr er
 		}
 	}
 	for range 6 {
-		err := route(q, workload{"test", items, 64 * items},
+		err := route(q, workload{op: "test", items: items, bytes: 64 * items},
 			func(context.Context) error { run('h'); return nil },
 			func(device.Queue) error { run('d'); return deviceErr })
 		if err != nil {

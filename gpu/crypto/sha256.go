@@ -16,12 +16,8 @@ import (
 // SHA256 returns the digest of each message. A message over 256 KiB is a host
 // step: it is one serial chain, which a GPU thread would take far too long over.
 func (o Ops) SHA256(messages [][]byte) ([][32]byte, error) {
-	size := 0
-	for _, message := range messages {
-		size += len(message)
-	}
 	digests := make([][32]byte, len(messages))
-	err := route(o.queue.For("SHA256"), workload{"SHA256", len(messages), size},
+	err := route(o.queue.For("SHA256"), workload{op: "SHA256", items: len(messages), bytes: totalSize(messages)},
 		func(ctx context.Context) error {
 			return host.SHA256(ctx, digests, func(i int) []byte { return messages[i] })
 		},
@@ -62,7 +58,7 @@ func sha256Flat(q device.Queue, digests [][32]byte, data []byte, length int) err
 	if length > maxDeviceMessage {
 		return q.CallHost(onHost)
 	}
-	return route(q, workload{"SHA256Flat", len(digests), len(data)}, onHost, func(q device.Queue) error {
+	return route(q, workload{op: "SHA256Flat", items: len(digests), bytes: len(data)}, onHost, func(q device.Queue) error {
 		perJob := jobSize / max(length, sha256.Size)
 		return runJobs(q, device.Bytes(digests), sha256.Size, func(first int) job {
 			count := min(perJob, len(digests)-first)

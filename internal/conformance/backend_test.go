@@ -130,11 +130,15 @@ func onEveryBackend(t *testing.T, test func(r *rig)) {
 // the full tier, because it would spend most of its time compiling kernels.
 func beyondTheSample(t *testing.T, test func(r *rig)) {
 	onEveryBackend(t, func(r *rig) {
-		if r.emulated() && !r.full() {
-			r.Skipf("an emulated device runs it with PUREGPU_BACKENDS=%s", r.backend.name)
-		}
+		r.needFullTier()
 		test(r)
 	})
+}
+
+func (r *rig) needFullTier() {
+	if r.emulated() && !r.full() {
+		r.Skipf("an emulated device runs it with PUREGPU_BACKENDS=%s", r.backend.name)
+	}
 }
 
 func (r *rig) scoped(t *testing.T, test func(r *rig)) {

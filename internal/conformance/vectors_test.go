@@ -23,6 +23,11 @@ var vectorRunners = map[string]func(r *rig, file vectorFile){
 	"tensor":        runTensorVectors,
 	"files":         runFileVectors,
 	"crypto/sha256": runSHA256Vectors,
+
+	"crypto/bip340_verify":     runBIP340Vectors,
+	"crypto/ecdsa_p256_verify": runP256Vectors,
+	"crypto/ed25519_verify":    runEd25519Vectors,
+	"crypto/secp256k1_recover": runRecoveryVectors,
 }
 
 func TestVectors(t *testing.T) {

@@ -125,7 +125,7 @@ func (a *Attention) parts(q device.Queue, groups int) int {
 		return 1
 	}
 	// A software device's few cores say nothing of how it is best filled.
-	return max(min(4*max(computeUnits(q), 16)/groups, a.keys()/leastPartKeys, mostParts), 1)
+	return max(min(4*max(ComputeUnits(q), 16)/groups, a.keys()/leastPartKeys, mostParts), 1)
 }
 
 // launch runs a kernel over a grid for each part of the keys, and merges the parts in a fixed order.

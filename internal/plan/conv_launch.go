@@ -159,7 +159,7 @@ func (op *convOp) OnDevice(q device.Queue) error {
 	launch, side := gen.SmallFloat32, tile.Small
 	if op.x.Type == dtype.Float64 {
 		launch = gen.SmallFloat64
-	} else if op.rows() > tile.Small && op.tiles(tile.Large)*op.parts >= computeUnits(q) && op.fitsIn32Bits() {
+	} else if op.rows() > tile.Small && op.tiles(tile.Large)*op.parts >= ComputeUnits(q) && op.fitsIn32Bits() {
 		launch, side = gen.LargeFloat32, tile.Large
 	}
 	p := op.tiledPlan()

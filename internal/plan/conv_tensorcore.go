@@ -48,7 +48,7 @@ func (r *correlation) variant(q device.Queue) *tensorCoreConv {
 	for i := range tensorCoreConvs {
 		v := &tensorCoreConvs[i]
 		// A tall tile must be mostly full, and leave no unit idle.
-		suits := v.rows == 64 || -r.rows()&(v.rows-1) < 64 && r.groups()*v.tiles(r) >= computeUnits(q)
+		suits := v.rows == 64 || -r.rows()&(v.rows-1) < 64 && r.groups()*v.tiles(r) >= ComputeUnits(q)
 		if v.elements == r.x.Type && suits && (&Variant{v.kernel, v.check}).Usable(q) {
 			return v
 		}

@@ -23,8 +23,8 @@ const (
 	partMultiple = 64
 )
 
-// computeUnits guesses a mid-sized GPU where the driver does not say.
-func computeUnits(q device.Queue) int { return cmp.Or(q.Device().Info().ComputeUnits, 64) }
+// ComputeUnits guesses a mid-sized GPU where the driver does not say.
+func ComputeUnits(q device.Queue) int { return cmp.Or(q.Device().Info().ComputeUnits, 64) }
 
 // launch runs a kernel over a grid for each product. With parts above 1 it cuts
 // the inner dimension, and a second kernel adds up the parts in a fixed order.

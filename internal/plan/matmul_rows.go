@@ -39,7 +39,7 @@ func (op *matMulOp) byRows(q device.Queue) (err error) {
 		}
 	}
 	kernel := kernels[min(op.rows()-1, 1)]
-	laneBits, grid, parts := op.formTeams(computeUnits(q), alongInner)
+	laneBits, grid, parts := op.formTeams(ComputeUnits(q), alongInner)
 	teams.LaneBits = laneBits
 	return op.launch(q, func(q device.Queue, grid device.Grid, dst, a, b, bias, residual device.Span, p matmul.Plan) error {
 		return kernel(q, grid, dst, a, b, bias, residual, p, teams)

@@ -120,7 +120,7 @@ func (op *matMulOp) byTiles(q device.Queue, t *tiling) (err error) {
 	// Cutting the inner dimension pays when most of the device would be idle for long.
 	const leastPartDepth = 256
 	parts := 1
-	if tiles, units := op.tiles(t), computeUnits(q); op.dst.Type.IsFloat() && 3*tiles <= units {
+	if tiles, units := op.tiles(t), ComputeUnits(q); op.dst.Type.IsFloat() && 3*tiles <= units {
 		parts = min(2*units/tiles, op.inner()/leastPartDepth)
 	}
 	return op.launch(q, t.launch, grid, parts)
@@ -179,7 +179,7 @@ func (op *matMulOp) entrants(q device.Queue) (entrants []*tiling) {
 			entrants = append(entrants, t)
 		}
 	}
-	units, largeCount := computeUnits(q), op.tiles(large)
+	units, largeCount := ComputeUnits(q), op.tiles(large)
 	thin := min(op.rows(), op.columns()) <= small.rows
 	if !thin && 8*largeCount >= units {
 		enter(large, largeTiles)

@@ -159,7 +159,7 @@ func (op *quantizedOp) OnDevice(q device.Queue) (err error) {
 	if op.rows() == 1 {
 		kernel = matmulgen.QuantizedOneRow
 	}
-	laneBits, grid, _ := op.formTeams(computeUnits(q), true)
+	laneBits, grid, _ := op.formTeams(ComputeUnits(q), true)
 	return op.launch(q, func(q device.Queue, grid device.Grid, dst, a, b, bias, residual device.Span, p matmul.Plan) error {
 		return kernel(q, grid, dst, a, b, bias, residual, p, laneBits, op.format)
 	}, grid, 1)

@@ -12,6 +12,9 @@ type Rows struct {
 	Start, Length, Stride int
 }
 
+// At returns where row i starts.
+func (r *Rows) At(i int) int { return r.Start + i*r.Stride }
+
 // loadPadded returns 16 bytes of a message that has left bytes from at on, as
 // little-endian words. The byte after its end is marker, and later ones are zero.
 func loadPadded(data []byte, at int, left int32, aligned bool, marker byte) [4]uint32 {

@@ -49,7 +49,7 @@ func SHA256(t *simt.Thread, digests [][8]uint32, data []byte, messages []Message
 	if i := t.GlobalX(); i < len(digests) {
 		state := sha256Initial
 		m := messages[i]
-		sha256Absorb(&state, data, int(m.Start), int(m.Length), (int(m.Length)+8)/sha256BlockSize+1)
+		sha256Absorb(&state, data, int(m.Start), int(m.Length), 0, (int(m.Length)+8)/sha256BlockSize+1)
 		simt.Store(digests, i, bigEndian(state))
 	}
 }
@@ -67,7 +67,7 @@ func SHA256Rows(t *simt.Thread, digests [][8]uint32, data []byte, rows Rows, pad
 	if whole {
 		blocks--
 	}
-	sha256Absorb(&state, data, rows.Start+i*rows.Stride, rows.Length, blocks)
+	sha256Absorb(&state, data, rows.At(i), rows.Length, 0, blocks)
 	if whole {
 		working := state
 		//simt:unroll
@@ -79,8 +79,22 @@ func SHA256Rows(t *simt.Thread, digests [][8]uint32, data []byte, rows Rows, pad
 	simt.Store(digests, i, bigEndian(state))
 }
 
+// SHA256Start returns the state after one block of big-endian words.
+func SHA256Start(block [16]uint32) [8]uint32 {
+	state := sha256Initial
+	SHA256Compress(&state, block)
+	return state
+}
+
+// SHA256Finish returns the last state, as big-endian words, for a message that
+// follows whole blocks of before bytes, which led to state.
+func SHA256Finish(state [8]uint32, before int, data []byte, start, length int) [8]uint32 {
+	sha256Absorb(&state, data, start, length, before, (length+8)/sha256BlockSize+1)
+	return state
+}
+
 // sha256Absorb compresses the first blocks of a padded message.
-func sha256Absorb(state *[8]uint32, data []byte, start, length, blocks int) {
+func sha256Absorb(state *[8]uint32, data []byte, start, length, before, blocks int) {
 	aligned := start%16 == 0
 	for block := range blocks {
 		left := int32(min(length-block*sha256BlockSize, sha256BlockSize))
@@ -94,15 +108,20 @@ func sha256Absorb(state *[8]uint32, data []byte, start, length, blocks int) {
 			}
 		}
 		if left < sha256BlockSize-8 {
-			window[14], window[15] = uint32(length>>29), uint32(length<<3)
+			window[14], window[15] = uint32((before+length)>>29), uint32((before+length)<<3)
 		}
-		working := *state
-		//simt:unroll
-		for round := range 64 {
-			sha256Round(&working, sha256Word(&window, round)+sha256Constants[round])
-		}
-		addState(state, working)
+		SHA256Compress(state, window)
 	}
+}
+
+// SHA256Compress takes in one block of big-endian words.
+func SHA256Compress(state *[8]uint32, window [16]uint32) {
+	working := *state
+	//simt:unroll
+	for round := range 64 {
+		sha256Round(&working, sha256Word(&window, round)+sha256Constants[round])
+	}
+	addState(state, working)
 }
 
 // sha256Word returns a round's word of the schedule, of which window keeps the last 16.

@@ -1,0 +1,54 @@
+package field
+
+import "github.com/puregpu/puregpu/kernels/simt"
+
+// montgomery returns x·y/R modulo p, for x below p and any y.
+//
+// The running sum is pending + even + odd·2³². The products of one word with every
+// other word of x do not overlap, so each half takes them in one chain of carries.
+// Dividing by 2³² swaps the halves, and leaves the word between them pending.
+func montgomery[P Prime[L], L simt.Limbs](x, y L) L {
+	var prime P
+	var even, odd L
+	var pending uint64
+	p, top := prime.modulus(), len(x)-1
+	oddOfX, oddOfP := dropWords(x, 1), dropWords(p, 1)
+	//simt:unroll
+	for range len(y) {
+		low, lowCarry := simt.MulAddChain(even, x, y[0])
+		high, highCarry := simt.MulAddChain(odd, oddOfX, y[0])
+		m := (low[0] + uint32(pending)) * prime.negatedInverse()
+		low, moreLow := simt.MulAddChain(low, p, m)
+		high, moreHigh := simt.MulAddChain(high, oddOfP, m)
+
+		pending = (pending+uint64(low[0]))>>32 + uint64(low[1])
+		even, odd, y = high, dropWords(low, 2), dropWords(y, 1)
+		odd[top-1], odd[top] = lowCarry+moreLow, highCarry+moreHigh
+	}
+
+	var shifted, rest L
+	//simt:unroll
+	for i := range top {
+		shifted[i+1] = odd[i]
+	}
+	shifted[0], rest[1] = uint32(pending), uint32(pending>>32)
+	sum, carry := simt.AddChain(even, shifted)
+	sum, more := simt.AddChain(sum, rest)
+	return reduceOnce[P](sum, odd[top]+carry+more)
+}
+
+// reduceOnce returns low + top·R, which is below 2p, modulo p.
+func reduceOnce[P Prime[L], L simt.Limbs](low L, top uint32) L {
+	var prime P
+	reduced, borrow := simt.SubChain(low, prime.modulus())
+	return Select(borrow > top, low, reduced)
+}
+
+// dropWords shifts right by whole words.
+func dropWords[L simt.Limbs](x L, count int) (shifted L) {
+	//simt:unroll
+	for i := range len(x) - count {
+		shifted[i] = x[i+count]
+	}
+	return shifted
+}

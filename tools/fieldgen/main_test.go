@@ -1,0 +1,17 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"testing"
+)
+
+func TestTheConstantsAreCurrent(t *testing.T) {
+	want, err := generate()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := os.ReadFile("../../kernels/field/primes.go"); err != nil || !bytes.Equal(got, want) {
+		t.Errorf("the constants are stale (%v); run go generate ./kernels/field", err)
+	}
+}
