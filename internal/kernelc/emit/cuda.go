@@ -24,7 +24,8 @@ var cudaSuffixes = suffixes{ir.Uint32: "u", ir.Int64: "ll", ir.Uint64: "ull", ir
 type cuda struct{ cLike }
 
 // CUDA returns a kernel as one file of CUDA C that includes no header. It is
-// compiled with -fmad=false, since the IR says where to fuse.
+// compiled with -fmad=false, since the IR says where to fuse. Behind the prelude
+// of package rocm, the same text is HIP.
 func CUDA(k *ir.Kernel) string {
 	c := &cuda{cLike{printer: printer{kernel: k}}}
 	c.dialect = c
@@ -32,6 +33,9 @@ func CUDA(k *ir.Kernel) string {
 	c.findUses()
 
 	c.line("// Code generated from the Go kernel %s. DO NOT EDIT.\n\n%s", k.Name, CUDAPrelude)
+	if k.UsesSubgroups {
+		c.line("#ifndef SUBGROUP_SIZE\n#define SUBGROUP_SIZE 32u\n#endif")
+	}
 	c.line("struct __align__(8) Args { u32 words[%d]; };", k.Args.Words)
 	c.declarations()
 	c.wideAccessors()
@@ -174,9 +178,9 @@ func (c *cuda) threadIndex(e ir.ThreadIndex) string {
 	return [...]string{
 		ir.LocalID:      "threadIdx." + "xyz"[e.Axis:e.Axis+1],
 		ir.GroupID:      "blockIdx." + "xyz"[e.Axis:e.Axis+1],
-		ir.Lane:         "(threadIdx.x & 31u)",
-		ir.SubgroupID:   "(" + flat + " >> 5)",
-		ir.SubgroupSize: "32u",
+		ir.Lane:         "(threadIdx.x % SUBGROUP_SIZE)",
+		ir.SubgroupID:   "(" + flat + " / SUBGROUP_SIZE)",
+		ir.SubgroupSize: "SUBGROUP_SIZE",
 	}[e.Index]
 }
 

@@ -41,6 +41,15 @@ var cudaAssembly = map[string]string{
 	"simt.Float16.Float32": `f32 x; asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(u16($0))); return x;`,
 }
 
+// hipForms stand in for inline PTX on AMD's GPUs. They call the prelude of package rocm.
+var hipForms = map[string]string{
+	"simt.ToFloat16":       "return amd::toFloat16($0);",
+	"simt.Float16.Float32": "return amd::fromFloat16($0);",
+	"simt.AddChain":        "return amd::addChain<$R>($0.e, $1.e);",
+	"simt.SubChain":        "return amd::subChain<$R>($0.e, $1.e);",
+	"simt.MulAddChain":     "return amd::mulAddChain<$R>($0.e, $1.e, $2);",
+}
+
 func (c *cuda) intrinsic(f *ir.Func) (body, guard string) {
 	if name, ok := cudaFloatFunctions[f.Intrinsic]; ok {
 		return c.expand("return "+cFloatName(name, f.Result)+"($0);", f), ""
@@ -48,14 +57,15 @@ func (c *cuda) intrinsic(f *ir.Func) (body, guard string) {
 	if template, ok := cudaBuiltins[f.Intrinsic]; ok {
 		return c.expand(template, f), ""
 	}
-	if template, ok := cudaAssembly[f.Intrinsic]; ok {
-		return c.expand(template, f), deviceOnly
-	}
+	assembly := cudaAssembly[f.Intrinsic]
 	switch f.Intrinsic {
 	case "simt.AddChain", "simt.SubChain", "simt.MulAddChain":
-		return c.expand(carryChain(f.Intrinsic, f.Params[0].T.Len), f), deviceOnly
+		assembly = carryChain(f.Intrinsic, f.Params[0].T.Len)
 	}
-	return "", ""
+	if assembly == "" {
+		return "", ""
+	}
+	return c.expand(assembly+"\n#elif defined PUREGPU_HIP\n\t"+hipForms[f.Intrinsic], f), deviceOnly
 }
 
 // carryChain keeps a chain in one asm statement, since the carry flag does not
