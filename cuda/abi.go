@@ -1,14 +1,15 @@
 package cuda
 
-// This file holds every fact that the binding takes from NVIDIA's headers. The
+import "github.com/puregpu/puregpu/internal/cudalike"
+
+// This file holds the facts from NVIDIA's headers that package cudalike lacks. The
 // comment after a constant gives its C names, which a test checks it against.
 // No struct crosses the boundary.
 
 // result is a CUresult or a cudaError_t. The two agree on the codes used here.
-type result int32
+type result = cudalike.Result
 
 const (
-	success                result = 0   // CUDA_SUCCESS cudaSuccess
 	errInvalidValue        result = 1   // CUDA_ERROR_INVALID_VALUE cudaErrorInvalidValue
 	errOutOfMemory         result = 2   // CUDA_ERROR_OUT_OF_MEMORY cudaErrorMemoryAllocation
 	errDeinitialized       result = 4   // CUDA_ERROR_DEINITIALIZED cudaErrorCudartUnloading
@@ -21,7 +22,7 @@ const (
 	errECCUncorrectable    result = 214 // CUDA_ERROR_ECC_UNCORRECTABLE cudaErrorECCUncorrectable
 	errNVLinkUncorrectable result = 220 // CUDA_ERROR_NVLINK_UNCORRECTABLE cudaErrorNvlinkUncorrectable
 	errInvalidHandle       result = 400 // CUDA_ERROR_INVALID_HANDLE cudaErrorInvalidResourceHandle
-	errNotReady            result = 600 // CUDA_ERROR_NOT_READY cudaErrorNotReady
+	errNotFound            result = 500 // CUDA_ERROR_NOT_FOUND
 	errIllegalAddress      result = 700 // CUDA_ERROR_ILLEGAL_ADDRESS cudaErrorIllegalAddress
 	errLaunchTimeout       result = 702 // CUDA_ERROR_LAUNCH_TIMEOUT cudaErrorLaunchTimeout
 	errContextDestroyed    result = 709 // CUDA_ERROR_CONTEXT_IS_DESTROYED cudaErrorContextIsDestroyed
@@ -63,75 +64,30 @@ const (
 	pointerRangeStart    = 11 // CU_POINTER_ATTRIBUTE_RANGE_START_ADDR
 	pointerRangeSize     = 12 // CU_POINTER_ATTRIBUTE_RANGE_SIZE
 	memoryTypeDevice     = 2  // CU_MEMORYTYPE_DEVICE
-	hostAllocPortable    = 1  // CU_MEMHOSTALLOC_PORTABLE
-
-	streamNonBlocking  = 1 // CU_STREAM_NON_BLOCKING cudaStreamNonBlocking
-	streamPerThread    = 2 // CU_STREAM_PER_THREAD cudaStreamPerThread
-	captureRelaxed     = 2 // CU_STREAM_CAPTURE_MODE_RELAXED
-	eventBlockingSync  = 1 // CU_EVENT_BLOCKING_SYNC
-	eventDisableTiming = 2 // CU_EVENT_DISABLE_TIMING
 
 	jitErrorLog              = 5 // CU_JIT_ERROR_LOG_BUFFER
 	jitErrorLogSize          = 6 // CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES
 	functionMaxDynamicShared = 8 // CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
 	launchParamEnd           = 0 // CU_LAUNCH_PARAM_END
-	launchParamBuffer        = 1 // CU_LAUNCH_PARAM_BUFFER_POINTER
-	launchParamBufferSize    = 2 // CU_LAUNCH_PARAM_BUFFER_SIZE
 
 	copyHostToDevice   = 1 // cudaMemcpyHostToDevice
 	copyDeviceToHost   = 2 // cudaMemcpyDeviceToHost
 	copyDeviceToDevice = 3 // cudaMemcpyDeviceToDevice
 )
 
-// function is a C function, named as in C source.
-type function int
-
+// The functions beyond those of package cudalike, named as in C source.
 const (
-	cuInit function = iota
-	cuDriverGetVersion
+	cuDriverGetVersion = cudalike.FirstOwn + iota
 	cuGetErrorName
 	cuGetErrorString
-	cuDeviceGetCount
-	cuDeviceGet
-	cuDeviceGetName
-	cuDeviceGetAttribute
-	cuDeviceTotalMem
 	cuDevicePrimaryCtxRetain
 	cuDevicePrimaryCtxRelease
 	cuCtxPushCurrent
 	cuCtxPopCurrent
-	cuCtxSynchronize
-	cuMemGetInfo
-	cuMemAlloc
-	cuMemFree
-	cuMemHostAlloc
-	cuMemFreeHost
-	cuPointerGetAttribute
-	cuMemcpyHtoDAsync
-	cuMemcpyDtoHAsync
-	cuMemcpyDtoDAsync
-	cuMemsetD8Async
-	cuStreamCreate
-	cuStreamDestroy
 	cuStreamGetCtx
-	cuStreamWaitEvent
-	cuEventCreate
-	cuEventDestroy
-	cuEventRecord
-	cuEventQuery
-	cuEventSynchronize
-	cuEventElapsedTime
 	cuModuleLoadDataEx
-	cuModuleUnload
-	cuModuleGetFunction
 	cuFuncSetAttribute
-	cuLaunchKernel
-	cuStreamBeginCapture
-	cuStreamEndCapture
-	cuGraphInstantiate
-	cuGraphDestroy
-	cuGraphLaunch
-	cuGraphExecDestroy
+	cuFuncGetParamInfo
 
 	cudaRuntimeGetVersion
 	cudaGetErrorName
@@ -146,61 +102,67 @@ const (
 	cudaStreamDestroy
 	cudaStreamSynchronize
 
-	functionCount
+	nvrtcGetNumSupportedArchs
+	nvrtcGetSupportedArchs
+	nvrtcGetPTXSize
+	nvrtcGetPTX
+	nvrtcGetCUBINSize
+	nvrtcGetCUBIN
 )
 
-// The symbols are those that the headers map the functions to. Each has been
-// exported since CUDA 11.4, so a driver that is too old to use still binds, and
-// is refused by its version.
+// The symbols are those that the headers map the functions to. All but
+// cuFuncGetParamInfo have been exported since CUDA 11.4, so a driver that is too old
+// to use still binds, and is refused by its version.
 var (
-	driverSymbols = map[function]string{
-		cuInit:                    "cuInit",
-		cuDriverGetVersion:        "cuDriverGetVersion",
-		cuGetErrorName:            "cuGetErrorName",
-		cuGetErrorString:          "cuGetErrorString",
-		cuDeviceGetCount:          "cuDeviceGetCount",
-		cuDeviceGet:               "cuDeviceGet",
-		cuDeviceGetName:           "cuDeviceGetName",
-		cuDeviceGetAttribute:      "cuDeviceGetAttribute",
-		cuDeviceTotalMem:          "cuDeviceTotalMem_v2",
-		cuDevicePrimaryCtxRetain:  "cuDevicePrimaryCtxRetain",
-		cuDevicePrimaryCtxRelease: "cuDevicePrimaryCtxRelease_v2",
-		cuCtxPushCurrent:          "cuCtxPushCurrent_v2",
-		cuCtxPopCurrent:           "cuCtxPopCurrent_v2",
-		cuCtxSynchronize:          "cuCtxSynchronize",
-		cuMemGetInfo:              "cuMemGetInfo_v2",
-		cuMemAlloc:                "cuMemAlloc_v2",
-		cuMemFree:                 "cuMemFree_v2",
-		cuMemHostAlloc:            "cuMemHostAlloc",
-		cuMemFreeHost:             "cuMemFreeHost",
-		cuPointerGetAttribute:     "cuPointerGetAttribute",
-		cuMemcpyHtoDAsync:         "cuMemcpyHtoDAsync_v2",
-		cuMemcpyDtoHAsync:         "cuMemcpyDtoHAsync_v2",
-		cuMemcpyDtoDAsync:         "cuMemcpyDtoDAsync_v2",
-		cuMemsetD8Async:           "cuMemsetD8Async",
-		cuStreamCreate:            "cuStreamCreate",
-		cuStreamDestroy:           "cuStreamDestroy_v2",
-		cuStreamGetCtx:            "cuStreamGetCtx",
-		cuStreamWaitEvent:         "cuStreamWaitEvent",
-		cuEventCreate:             "cuEventCreate",
-		cuEventDestroy:            "cuEventDestroy_v2",
-		cuEventRecord:             "cuEventRecord",
-		cuEventQuery:              "cuEventQuery",
-		cuEventSynchronize:        "cuEventSynchronize",
-		cuEventElapsedTime:        "cuEventElapsedTime",
-		cuModuleLoadDataEx:        "cuModuleLoadDataEx",
-		cuModuleUnload:            "cuModuleUnload",
-		cuModuleGetFunction:       "cuModuleGetFunction",
-		cuFuncSetAttribute:        "cuFuncSetAttribute",
-		cuLaunchKernel:            "cuLaunchKernel",
-		cuStreamBeginCapture:      "cuStreamBeginCapture_v2",
-		cuStreamEndCapture:        "cuStreamEndCapture",
-		cuGraphInstantiate:        "cuGraphInstantiateWithFlags",
-		cuGraphDestroy:            "cuGraphDestroy",
-		cuGraphLaunch:             "cuGraphLaunch",
-		cuGraphExecDestroy:        "cuGraphExecDestroy",
+	driverSymbols = cudalike.Symbols{
+		cudalike.Init:                "cuInit",
+		cuDriverGetVersion:           "cuDriverGetVersion",
+		cuGetErrorName:               "cuGetErrorName",
+		cuGetErrorString:             "cuGetErrorString",
+		cudalike.DeviceGetCount:      "cuDeviceGetCount",
+		cudalike.DeviceGet:           "cuDeviceGet",
+		cudalike.DeviceGetName:       "cuDeviceGetName",
+		cudalike.DeviceGetAttribute:  "cuDeviceGetAttribute",
+		cudalike.DeviceTotalMem:      "cuDeviceTotalMem_v2",
+		cuDevicePrimaryCtxRetain:     "cuDevicePrimaryCtxRetain",
+		cuDevicePrimaryCtxRelease:    "cuDevicePrimaryCtxRelease_v2",
+		cuCtxPushCurrent:             "cuCtxPushCurrent_v2",
+		cuCtxPopCurrent:              "cuCtxPopCurrent_v2",
+		cudalike.Synchronize:         "cuCtxSynchronize",
+		cudalike.MemGetInfo:          "cuMemGetInfo_v2",
+		cudalike.MemAlloc:            "cuMemAlloc_v2",
+		cudalike.MemFree:             "cuMemFree_v2",
+		cudalike.HostAlloc:           "cuMemHostAlloc",
+		cudalike.HostFree:            "cuMemFreeHost",
+		cudalike.PointerGetAttribute: "cuPointerGetAttribute",
+		cudalike.CopyToDevice:        "cuMemcpyHtoDAsync_v2",
+		cudalike.CopyToHost:          "cuMemcpyDtoHAsync_v2",
+		cudalike.CopyOnDevice:        "cuMemcpyDtoDAsync_v2",
+		cudalike.Memset:              "cuMemsetD8Async",
+		cudalike.StreamCreate:        "cuStreamCreate",
+		cudalike.StreamDestroy:       "cuStreamDestroy_v2",
+		cuStreamGetCtx:               "cuStreamGetCtx",
+		cudalike.StreamWaitEvent:     "cuStreamWaitEvent",
+		cudalike.EventCreate:         "cuEventCreate",
+		cudalike.EventDestroy:        "cuEventDestroy_v2",
+		cudalike.EventRecord:         "cuEventRecord",
+		cudalike.EventQuery:          "cuEventQuery",
+		cudalike.EventSynchronize:    "cuEventSynchronize",
+		cudalike.EventElapsedTime:    "cuEventElapsedTime",
+		cuModuleLoadDataEx:           "cuModuleLoadDataEx",
+		cudalike.ModuleUnload:        "cuModuleUnload",
+		cudalike.ModuleGetFunction:   "cuModuleGetFunction",
+		cuFuncSetAttribute:           "cuFuncSetAttribute",
+		cuFuncGetParamInfo:           "cuFuncGetParamInfo",
+		cudalike.LaunchKernel:        "cuLaunchKernel",
+		cudalike.BeginCapture:        "cuStreamBeginCapture_v2",
+		cudalike.EndCapture:          "cuStreamEndCapture",
+		cudalike.GraphInstantiate:    "cuGraphInstantiateWithFlags",
+		cudalike.GraphDestroy:        "cuGraphDestroy",
+		cudalike.GraphLaunch:         "cuGraphLaunch",
+		cudalike.GraphExecDestroy:    "cuGraphExecDestroy",
 	}
-	runtimeSymbols = map[function]string{
+	runtimeSymbols = cudalike.Symbols{
 		cudaRuntimeGetVersion:     "cudaRuntimeGetVersion",
 		cudaGetErrorName:          "cudaGetErrorName",
 		cudaGetErrorString:        "cudaGetErrorString",
@@ -214,4 +176,12 @@ var (
 		cudaStreamDestroy:         "cudaStreamDestroy",
 		cudaStreamSynchronize:     "cudaStreamSynchronize",
 	}
+	compilerSymbols = cudalike.CompilerSymbols("nvrtc", cudalike.Symbols{
+		nvrtcGetNumSupportedArchs: "nvrtcGetNumSupportedArchs",
+		nvrtcGetSupportedArchs:    "nvrtcGetSupportedArchs",
+		nvrtcGetPTXSize:           "nvrtcGetPTXSize",
+		nvrtcGetPTX:               "nvrtcGetPTX",
+		nvrtcGetCUBINSize:         "nvrtcGetCUBINSize",
+		nvrtcGetCUBIN:             "nvrtcGetCUBIN",
+	})
 )

@@ -1,26 +1,24 @@
 package cuda
 
 import (
-	"unsafe"
-
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/cudalike"
 )
 
 type device struct {
-	context *primaryContext
-	info    driver.Info
+	cudalike.Device
+	context  *primaryContext
+	compiler func() (*compiler, error)
 }
 
 var (
 	_ driver.MemoryWrapper = (*device)(nil)
 	_ driver.StreamWrapper = (*device)(nil)
+	_ driver.GraphRecorder = (*device)(nil)
 )
 
-func (d *device) Info() driver.Info { return d.info }
-
-func (d *device) MemoryInfo() (free, total uint64, err error) {
-	err = d.context.call(cuMemGetInfo, uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total)))
-	return free, total, err
+func (d *device) RecordGraph(record func(driver.Commands) error) (driver.Graph, error) {
+	return d.CaptureGraph(record)
 }
 
 func (d *device) Close() error { return d.context.release() }

@@ -17,6 +17,8 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/cudalike"
+	"github.com/puregpu/puregpu/internal/diskcache"
 )
 
 const (
@@ -40,20 +42,26 @@ type Options struct {
 	// RuntimeLibrary is loaded in place of libcudart or cudart64_*.dll. NVIDIA's
 	// runtime finds the driver by itself, whatever DriverLibrary says.
 	RuntimeLibrary string
+	// CompilerLibrary is loaded in place of NVRTC, which only CUDA C without PTX needs.
+	CompilerLibrary string
+	// CacheDir is the folder for what NVRTC compiles, or "off". The default is
+	// $PUREGPU_CACHE, or else "puregpu" in the user's cache folder.
+	CacheDir string
 }
 
 // Driver is the CUDA backend. It is safe for concurrent use.
 type Driver struct {
-	options     Options
-	start       func() (*started, error)
-	bindRuntime func() (*library, error)
+	options      Options
+	start        func() (*started, error)
+	bindRuntime  func() (*cudalike.Library, error)
+	bindCompiler func() (*compiler, error)
 }
 
 var _ driver.Driver = (*Driver)(nil)
 
 // started is an initialised driver library.
 type started struct {
-	api     *library
+	api     *cudalike.Library
 	version Version
 }
 
@@ -61,26 +69,33 @@ type started struct {
 func New(opts Options) *Driver {
 	d := &Driver{options: opts}
 	d.start = sync.OnceValues(func() (*started, error) { return start(opts.driverLibraries()) })
-	d.bindRuntime = sync.OnceValues(func() (*library, error) {
-		var driverVersion Version
-		if s, err := d.start(); err == nil {
-			driverVersion = s.version
-		}
-		return bind(opts.runtimeLibraries(driverVersion), runtimeSymbols, describeRuntimeError)
+	d.bindRuntime = sync.OnceValues(func() (*cudalike.Library, error) {
+		return cudalike.Bind(toolkitLibraries(opts.RuntimeLibrary, runtimeReleases, d.version()), runtimeSymbols, explainRuntime)
+	})
+	d.bindCompiler = sync.OnceValues(func() (*compiler, error) {
+		return bindCompiler(toolkitLibraries(opts.CompilerLibrary, compilerReleases, d.version()), diskcache.Open(opts.CacheDir))
 	})
 	return d
 }
 
+// version returns the driver's version, or 0 if it does not start.
+func (d *Driver) version() Version {
+	if s, err := d.start(); err == nil {
+		return s.version
+	}
+	return 0
+}
+
 func start(names []string) (*started, error) {
-	api, err := bind(names, driverSymbols, describeDriverError)
+	api, err := cudalike.Bind(names, driverSymbols, explainDriver, cuFuncGetParamInfo)
 	if err != nil {
 		return nil, err
 	}
-	if err := api.call(cuInit, 0); err != nil {
+	if err := api.Call(cudalike.Init, 0); err != nil {
 		return nil, unavailable(err)
 	}
 	var version int32
-	if err := api.call(cuDriverGetVersion, uintptr(unsafe.Pointer(&version))); err != nil {
+	if err := api.Call(cuDriverGetVersion, uintptr(unsafe.Pointer(&version))); err != nil {
 		return nil, unavailable(err)
 	}
 	return &started{api, Version(version)}, nil
@@ -135,7 +150,7 @@ func (d *Driver) Open(index int) (driver.Device, error) {
 	if err != nil {
 		return nil, unavailable(err)
 	}
-	return &device{context, info}, nil
+	return &device{cudalike.Device{Context: &context.Context, Facts: info, EndOfOptions: launchParamEnd}, context, d.bindCompiler}, nil
 }
 
 // find starts the driver and describes one device.

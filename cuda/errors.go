@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/cudalike"
 	"github.com/puregpu/puregpu/internal/dl"
 )
 
@@ -25,26 +26,26 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s: %s (%d): %s", e.Function, e.Name, e.Code, e.Description)
 }
 
-// check turns the result of f into an error.
-func (l *library) check(f function, code result) error {
-	if code == success {
-		return nil
-	}
-	name, description := l.describe(l, code)
-	return fmt.Errorf("%w: %w", sentinel(f, code), &Error{l.symbols[f], int(code), name, description})
+func failure(l *cudalike.Library, f cudalike.Function, code result, name, description uintptr) error {
+	return fmt.Errorf("%w: %w", sentinel(f, code), &Error{l.Symbols[f], int(code), dl.String(name), dl.String(description)})
 }
 
-func describeDriverError(l *library, code result) (name, description string) {
+func explainDriver(l *cudalike.Library, f cudalike.Function, code result) error {
 	// On failure, as for a code that the library does not know, the address stays 0.
-	var nameAddress, descriptionAddress uintptr
-	l.procs[cuGetErrorName].Call(uintptr(code), uintptr(unsafe.Pointer(&nameAddress)))
-	l.procs[cuGetErrorString].Call(uintptr(code), uintptr(unsafe.Pointer(&descriptionAddress)))
-	return dl.String(nameAddress), dl.String(descriptionAddress)
+	var name, description uintptr
+	l.Procs[cuGetErrorName].Call(uintptr(code), uintptr(unsafe.Pointer(&name)))
+	l.Procs[cuGetErrorString].Call(uintptr(code), uintptr(unsafe.Pointer(&description)))
+	return failure(l, f, code, name, description)
 }
 
-func describeRuntimeError(l *library, code result) (name, description string) {
-	return dl.String(l.procs[cudaGetErrorName].Call(uintptr(code))),
-		dl.String(l.procs[cudaGetErrorString].Call(uintptr(code)))
+func explainRuntime(l *cudalike.Library, f cudalike.Function, code result) error {
+	return failure(l, f, code, l.Procs[cudaGetErrorName].Call(uintptr(code)), l.Procs[cudaGetErrorString].Call(uintptr(code)))
+}
+
+// hasCode reports whether the library failed with the given result.
+func hasCode(err error, code result) bool {
+	cause, ok := errors.AsType[*Error](err)
+	return ok && cause.Code == int(code)
 }
 
 // errKernelFault is a fault in a running kernel, which CUDA makes permanent.
@@ -52,7 +53,7 @@ var errKernelFault = fmt.Errorf("%w: %w", driver.ErrDeviceLost, driver.ErrKernel
 
 // sentinel classifies a failure. A fatal code comes back from whichever call
 // follows the fault, so only the other codes take their meaning from f.
-func sentinel(f function, code result) error {
+func sentinel(f cudalike.Function, code result) error {
 	switch code {
 	case errIllegalAddress, errLaunchTimeout, errAssert, errHardwareStack, errIllegalInstruction,
 		errMisalignedAddress, errInvalidAddressSpace, errInvalidPC, errLaunchFailed:
@@ -70,14 +71,14 @@ func sentinel(f function, code result) error {
 		return driver.ErrNotSupported
 	}
 	switch f {
-	case cuModuleLoadDataEx, cuModuleGetFunction, cuFuncSetAttribute, cuLaunchKernel:
+	case cuModuleLoadDataEx, cudalike.ModuleGetFunction, cuFuncSetAttribute, cudalike.LaunchKernel:
 		return driver.ErrKernelFailed
-	case cuMemAlloc, cuMemHostAlloc, cudaMalloc:
+	case cudalike.MemAlloc, cudalike.HostAlloc, cudaMalloc:
 		// A huge size, or a limit on locked pages, comes back under other codes.
 		return driver.ErrOutOfMemory
 	}
 	switch code {
-	case errInvalidValue, errInvalidHandle, errNotReady, errCopyDirection:
+	case errInvalidValue, errInvalidHandle, cudalike.NotReady, errCopyDirection:
 		return driver.ErrInvalidArgument
 	}
 	return driver.ErrDeviceLost
@@ -106,13 +107,4 @@ func unavailable(err error) error {
 		return fmt.Errorf("%w: %s: %w", driver.ErrBackendNotAvail, advice, cause)
 	}
 	return fmt.Errorf("%w: %w", driver.ErrBackendNotAvail, cause)
-}
-
-// unlessLost filters the error of a release. A lost context refuses every call,
-// frees its objects when it ends, and keeps reporting the loss to all other work.
-func unlessLost(err error) error {
-	if errors.Is(err, driver.ErrDeviceLost) {
-		return nil
-	}
-	return err
 }

@@ -5,11 +5,12 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/cudalike"
 )
 
 func (s *started) deviceCount() (int, error) {
 	var count int32
-	if err := s.api.call(cuDeviceGetCount, uintptr(unsafe.Pointer(&count))); err != nil {
+	if err := s.api.Call(cudalike.DeviceGetCount, uintptr(unsafe.Pointer(&count))); err != nil {
 		return 0, unavailable(err)
 	}
 	if count == 0 {
@@ -18,55 +19,35 @@ func (s *started) deviceCount() (int, error) {
 	return int(count), nil
 }
 
-// deviceInfo needs no context, so listing devices takes none of their memory.
 func (s *started) deviceInfo(index int) (driver.Info, error) {
-	var (
-		handle int32
-		name   [256]byte
-		memory uint64
-	)
-	err := s.api.call(cuDeviceGet, uintptr(unsafe.Pointer(&handle)), uintptr(index))
-	if err == nil {
-		err = s.api.call(cuDeviceGetName, uintptr(unsafe.Pointer(&name[0])), uintptr(len(name)), uintptr(handle))
-	}
-	if err == nil {
-		err = s.api.call(cuDeviceTotalMem, uintptr(unsafe.Pointer(&memory)), uintptr(handle))
-	}
-	attribute := func(which uintptr) int {
-		var value int32
-		if err == nil {
-			err = s.api.call(cuDeviceGetAttribute, uintptr(unsafe.Pointer(&value)), which, uintptr(handle))
-		}
-		return int(value)
-	}
-
-	integrated := attribute(deviceIntegrated) != 0
-	capability := attribute(deviceCapabilityMajor)*10 + attribute(deviceCapabilityMinor)
+	q := cudalike.NewQuery(s.api, index)
+	integrated := q.Attribute(deviceIntegrated) != 0
+	capability := q.Attribute(deviceCapabilityMajor)*10 + q.Attribute(deviceCapabilityMinor)
 	info := driver.Info{
 		Backend:          driver.CUDA,
 		Index:            index,
-		Name:             cString(name[:]),
+		Name:             q.Name,
 		Vendor:           "NVIDIA",
 		DriverVersion:    "CUDA " + s.version.String(),
 		IsDiscrete:       !integrated,
 		IsUnifiedMemory:  integrated,
-		TotalMemory:      memory,
-		MaxWorkgroupSize: attribute(deviceMaxThreads),
-		SIMDWidth:        attribute(deviceWarpSize),
-		ComputeUnits:     attribute(deviceMultiprocessors),
+		TotalMemory:      q.Memory,
+		MaxWorkgroupSize: q.Attribute(deviceMaxThreads),
+		SIMDWidth:        q.Attribute(deviceWarpSize),
+		ComputeUnits:     q.Attribute(deviceMultiprocessors),
 		Capabilities: driver.Capabilities{
 			Float64:           true,
 			Subgroups:         true,
 			MatrixUnits:       capability >= 70,
 			RawAddresses:      true,
 			ComputeCapability: capability,
-			MaxBufferSize:     memory,
-			MaxSharedMemory:   max(attribute(deviceMaxShared), attribute(deviceMaxSharedOptIn)),
-			MaxGroups:         [3]int{attribute(deviceMaxGridX), attribute(deviceMaxGridY), attribute(deviceMaxGridZ)},
+			MaxBufferSize:     q.Memory,
+			MaxSharedMemory:   max(q.Attribute(deviceMaxShared), q.Attribute(deviceMaxSharedOptIn)),
+			MaxGroups:         [3]int{q.Attribute(deviceMaxGridX), q.Attribute(deviceMaxGridY), q.Attribute(deviceMaxGridZ)},
 		},
 	}
-	if err != nil {
-		return driver.Info{}, unavailable(err)
+	if q.Err != nil {
+		return driver.Info{}, unavailable(q.Err)
 	}
 	return info, nil
 }

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/cudalike"
 )
 
 // Runtime is NVIDIA's runtime library, libcudart, at work in the primary context
@@ -19,7 +20,7 @@ import (
 //
 // It is safe for concurrent use.
 type Runtime struct {
-	api     *library
+	api     *cudalike.Library
 	version Version
 
 	mu      sync.RWMutex
@@ -34,7 +35,7 @@ func (d *Driver) RuntimeVersion() (Version, error) {
 		return 0, err
 	}
 	var version int32
-	err = api.call(cudaRuntimeGetVersion, uintptr(unsafe.Pointer(&version)))
+	err = api.Call(cudaRuntimeGetVersion, uintptr(unsafe.Pointer(&version)))
 	return Version(version), unavailable(err)
 }
 
@@ -49,7 +50,7 @@ func (d *Driver) OpenRuntime(index int) (*Runtime, error) {
 	}
 	// This is the cheapest call that makes the runtime look for the driver.
 	var count int32
-	if err := api.call(cudaGetDeviceCount, uintptr(unsafe.Pointer(&count))); err != nil {
+	if err := api.Call(cudaGetDeviceCount, uintptr(unsafe.Pointer(&count))); err != nil {
 		return nil, unavailable(err)
 	}
 	version, err := d.RuntimeVersion()
@@ -71,22 +72,20 @@ func (d *Driver) OpenRuntime(index int) (*Runtime, error) {
 // which spares the lasting change to the thread that cudaSetDevice would make.
 //
 //go:uintptrescapes
-func (r *Runtime) call(f function, args ...uintptr) error {
+func (r *Runtime) call(f cudalike.Function, args ...uintptr) error {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	if r.context == nil {
 		return fmt.Errorf("CUDA runtime: %w", driver.ErrSessionClosed)
 	}
-	if err := r.context.enter(); err != nil {
+	return r.context.Do(func() error {
+		err := r.api.Call(f, args...)
+		if err != nil {
+			// The thread remembers the error, and another library would take it for its own.
+			r.api.Invoke(cudaGetLastError)
+		}
 		return err
-	}
-	defer r.context.leave()
-	err := r.api.call(f, args...)
-	if err != nil {
-		// The thread remembers the error, and another library would take it for its own.
-		r.api.invoke(cudaGetLastError)
-	}
-	return err
+	})
 }
 
 // Version returns the version of the runtime library.
@@ -104,7 +103,9 @@ func (r *Runtime) Malloc(size int) (address uint64, err error) {
 }
 
 // Free releases memory from Malloc.
-func (r *Runtime) Free(address uint64) error { return unlessLost(r.call(cudaFree, uintptr(address))) }
+func (r *Runtime) Free(address uint64) error {
+	return cudalike.UnlessLost(r.call(cudaFree, uintptr(address)))
+}
 
 // Upload copies src to the device after the stream's earlier work, and waits.
 func (r *Runtime) Upload(dst uint64, src []byte, stream uintptr) error {
@@ -148,7 +149,7 @@ func (r *Runtime) Memset(dst uint64, value byte, size int, stream uintptr) error
 
 // NewStream returns the handle of a new non-blocking stream.
 func (r *Runtime) NewStream() (stream uintptr, err error) {
-	if err := r.call(cudaStreamCreateWithFlags, uintptr(unsafe.Pointer(&stream)), streamNonBlocking); err != nil {
+	if err := r.call(cudaStreamCreateWithFlags, uintptr(unsafe.Pointer(&stream)), cudalike.StreamNonBlocking); err != nil {
 		return 0, err
 	}
 	return stream, nil
@@ -164,7 +165,7 @@ func (r *Runtime) SyncStream(stream uintptr) error {
 
 // DestroyStream releases a stream from NewStream.
 func (r *Runtime) DestroyStream(stream uintptr) error {
-	return unlessLost(r.call(cudaStreamDestroy, stream))
+	return cudalike.UnlessLost(r.call(cudaStreamDestroy, stream))
 }
 
 // Close lets go of the primary context. Release memory and streams first.
@@ -197,8 +198,8 @@ func checkSize(size int) error {
 }
 
 func checkWork(size int, stream uintptr) error {
-	if stream == streamPerThread {
-		return errPerThreadStream
+	if stream == cudalike.StreamPerThread {
+		return cudalike.ErrPerThreadStream
 	}
 	return checkSize(size)
 }

@@ -18,23 +18,32 @@ func (o Options) driverLibraries() []string {
 	return nil
 }
 
-var runtimeReleases = []struct {
+// release is one major version of a library of the toolkit.
+type release struct {
 	major          int
 	linux, windows string
-}{
-	{13, "libcudart.so.13", "cudart64_13.dll"},
-	{12, "libcudart.so.12", "cudart64_12.dll"},
-	{11, "libcudart.so.11.0", "cudart64_110.dll"},
 }
 
-// runtimeLibraries lists the candidates, newest first. It leaves out those that
-// would load and then refuse the driver, unless its version is unknown, as 0.
-func (o Options) runtimeLibraries(driverVersion Version) []string {
-	if o.RuntimeLibrary != "" {
-		return []string{o.RuntimeLibrary}
+var (
+	runtimeReleases = []release{
+		{13, "libcudart.so.13", "cudart64_13.dll"},
+		{12, "libcudart.so.12", "cudart64_12.dll"},
+		{11, "libcudart.so.11.0", "cudart64_110.dll"},
+	}
+	compilerReleases = []release{
+		{13, "libnvrtc.so.13", "nvrtc64_130_0.dll"},
+		{12, "libnvrtc.so.12", "nvrtc64_120_0.dll"},
+	}
+)
+
+// toolkitLibraries lists the chosen library, or else the candidates, newest first. It leaves
+// out those that would load and not suit the driver, unless its version is unknown, as 0.
+func toolkitLibraries(chosen string, releases []release, driverVersion Version) []string {
+	if chosen != "" {
+		return []string{chosen}
 	}
 	var names []string
-	for _, release := range runtimeReleases {
+	for _, release := range releases {
 		if driverVersion != 0 && release.major > driverVersion.major() {
 			continue
 		}

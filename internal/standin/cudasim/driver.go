@@ -6,7 +6,7 @@ import (
 
 	"github.com/puregpu/puregpu/cuda"
 	"github.com/puregpu/puregpu/driver"
-	"github.com/puregpu/puregpu/internal/standin"
+	"github.com/puregpu/puregpu/internal/standin/cudalikesim"
 )
 
 // Driver returns package cuda bound to the stand-in. Its devices are marked as
@@ -24,7 +24,7 @@ type simDriver struct {
 func (d simDriver) Devices() ([]driver.Info, error) {
 	infos, err := d.Driver.Devices()
 	for i := range infos {
-		infos[i] = asSoftware(infos[i])
+		infos[i] = cudalikesim.AsSoftware(infos[i])
 	}
 	return infos, err
 }
@@ -37,15 +37,11 @@ func (d simDriver) Open(index int) (driver.Device, error) {
 	return &simDevice{opened.(cudaDevice), d.sim}, nil
 }
 
-func asSoftware(info driver.Info) driver.Info {
-	info.Vendor, info.IsSoftware, info.IsDiscrete = "puregpu", true, false
-	return info
-}
-
 type cudaDevice interface {
 	driver.Device
 	driver.MemoryWrapper
 	driver.StreamWrapper
+	driver.GraphRecorder
 }
 
 type simDevice struct {
@@ -53,21 +49,30 @@ type simDevice struct {
 	sim *Sim
 }
 
-func (d *simDevice) Info() driver.Info { return asSoftware(d.cudaDevice.Info()) }
+func (d *simDevice) Info() driver.Info { return cudalikesim.AsSoftware(d.cudaDevice.Info()) }
 
+// Load takes a foreign binary's CUDA C from the bundle, which the backend ignores.
 func (d *simDevice) Load(p *driver.Program) (driver.Kernel, error) {
-	ptx, err := p.Build(driver.PTX)
+	ptx, ptxErr := p.Build(driver.PTX)
+	source, err := p.Build(driver.CUDASource)
+	if p.Foreign != nil && p.Foreign.Format == driver.CUDASource {
+		source, err = p.Foreign.Code, nil
+	}
 	if err != nil {
 		return d.cudaDevice.Load(p) // The backend has its own words for this.
 	}
-	source, err := p.Build(driver.CUDASource)
-	if err != nil {
-		return nil, err
-	}
-	kernel, err := standin.CompileKernel(source)
-	if err != nil {
+	entry, kernel, err := cudalikesim.CompileKernel(string(source))
+	if ptxErr != nil || p.Foreign != nil {
+		// If the host could not compile it, the vendor's compiler or the load will object.
+		d.sim.expecting.Lock()
+		defer d.sim.expecting.Unlock()
+		expect := d.sim.Library().Lookup("sim_expect")
+		expect.Call(uintptr(unsafe.Pointer(cudalikesim.CString(entry))), kernel)
+		defer func() { expect.Call(uintptr(unsafe.Pointer(cudalikesim.CString(""))), 0) }()
+	} else if err != nil {
 		return nil, fmt.Errorf("%w: compiling %s for the stand-in: %w", driver.ErrKernelFailed, p.Name, err)
+	} else {
+		d.sim.Library().Lookup("sim_register").Call(uintptr(unsafe.Pointer(cudalikesim.CString(string(ptx)))), kernel)
 	}
-	d.sim.library.Lookup("cudasim_register").Call(uintptr(unsafe.Pointer(cString(string(ptx)))), kernel)
 	return d.cudaDevice.Load(p)
 }

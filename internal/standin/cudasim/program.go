@@ -1,12 +1,12 @@
 package cudasim
 
 import (
-	"archive/zip"
 	"crypto/sha256"
 	"fmt"
 	"strings"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/standin/cudalikesim"
 )
 
 // WithSource returns p with a bundle of the given CUDA C, and of PTX that only
@@ -30,15 +30,5 @@ func WithSource(p driver.Program, source string) *driver.Program {
 
 // WithBuilds returns p with a bundle of the given CUDA C and PTX.
 func WithBuilds(p driver.Program, source, ptx string) *driver.Program {
-	var bundle strings.Builder
-	archive := zip.NewWriter(&bundle)
-	// Writing to memory does not fail, and a broken bundle would not load.
-	for format, text := range map[driver.Format]string{driver.CUDASource: source, driver.PTX: ptx} {
-		if file, err := archive.Create(string(format)); err == nil {
-			_, _ = file.Write([]byte(text))
-		}
-	}
-	_ = archive.Close()
-	p.Bundle = bundle.String()
-	return &p
+	return cudalikesim.WithBundle(p, map[driver.Format]string{driver.CUDASource: source, driver.PTX: ptx})
 }

@@ -8,15 +8,12 @@ import (
 	"cmp"
 	"embed"
 	"fmt"
-	"maps"
-	"structs"
 	"sync"
 	"testing"
-	"unsafe"
 
 	"github.com/puregpu/puregpu/cuda"
-	"github.com/puregpu/puregpu/internal/dl"
 	"github.com/puregpu/puregpu/internal/standin"
+	"github.com/puregpu/puregpu/internal/standin/cudalikesim"
 )
 
 //go:embed native
@@ -29,20 +26,36 @@ type Options struct {
 	DriverVersion     int // major*1000 + minor*10; 12040
 	Memory            int // bytes on each device, and in one pinned allocation; 4 GiB
 	Integrated        bool
+	// CompilerLibrary is the real NVRTC, whose results are kept in CacheDir if that is set.
+	CompilerLibrary, CacheDir string
 }
 
-// config is Config in native/state.h.
-type config struct {
-	_                                                             structs.HostLayout
-	devices, computeCapability, driverVersion, memory, integrated int64
-	execute                                                       dl.Proc
-}
+// Poison fills fresh device, pinned and shared memory. It is a NaN in every float type.
+const Poison = 0xff
+
+// Some of CUDA's error codes, for FailCall and FailKernel.
+const (
+	InvalidValue      = 1
+	OutOfMemory       = 2
+	NoDevice          = 100
+	InvalidPTX        = 218
+	IllegalAddress    = 700
+	LaunchTimeout     = 702
+	MisalignedAddress = 716
+	LaunchFailed      = 719
+	Unknown           = 999
+)
+
+// Live counts what has not been released, over all devices.
+type Live = cudalikesim.Live
 
 // Sim is one stand-in driver, which shares no state with any other. It is safe
-// for concurrent use.
+// for concurrent use. The name of its Library serves in [cuda.Options] for both
+// the driver and the runtime.
 type Sim struct {
-	library *dl.Library
-	cuda    *cuda.Driver
+	*cudalikesim.Core
+	cuda      *cuda.Driver
+	expecting sync.Mutex
 }
 
 // New starts a stand-in, with at most one Options, that lasts until the test
@@ -55,66 +68,24 @@ func New(t testing.TB, options ...Options) *Sim {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() {
-		s.Close()
-		for _, violation := range s.TakeViolations() {
-			t.Errorf("CUDA stand-in: %s", violation)
-		}
-	})
+	s.CloseWith(t)
 	return s
 }
 
-var build = sync.OnceValues(func() (string, error) {
-	sources, err := standin.ReadSources(native, "native")
-	if err != nil {
-		return "", err
-	}
-	header, err := standin.Header()
-	if err != nil {
-		return "", err
-	}
-	maps.Copy(sources, header)
-	return standin.Build(sources, "-O1", "-pthread", "libcuda.cc")
-})
+var build = cudalikesim.Builder(native, "libcuda.cc")
 
 // Start starts a stand-in that lasts until Close, for a fixture that tests share.
 // The first call on a machine compiles it, which takes some seconds.
 func Start(options Options) (*Sim, error) {
-	if min(options.Devices, options.ComputeCapability, options.DriverVersion, options.Memory) < 0 {
-		return nil, fmt.Errorf("the CUDA stand-in's options must not be negative: %+v", options)
-	}
-	path, err := build()
+	core, err := cudalikesim.Start(build, cudalikesim.Machine{
+		Devices: options.Devices, Memory: options.Memory, Integrated: options.Integrated,
+		ComputeCapability: cmp.Or(options.ComputeCapability, 90), Version: cmp.Or(options.DriverVersion, 12040),
+	})
 	if err != nil {
-		return nil, fmt.Errorf("building the CUDA stand-in: %w", err)
+		return nil, fmt.Errorf("the CUDA stand-in: %w", err)
 	}
-	execute, err := standin.Executor()
-	if err != nil {
-		return nil, fmt.Errorf("building the kernel executor: %w", err)
-	}
-	library, err := standin.OpenCopy(path)
-	if err != nil {
-		return nil, fmt.Errorf("loading the CUDA stand-in: %w", err)
-	}
-	settings := &config{
-		devices:           int64(cmp.Or(options.Devices, 1)),
-		computeCapability: int64(cmp.Or(options.ComputeCapability, 90)),
-		driverVersion:     int64(cmp.Or(options.DriverVersion, 12040)),
-		memory:            cmp.Or(int64(options.Memory), 4<<30),
-		execute:           execute,
-	}
-	if options.Integrated {
-		settings.integrated = 1
-	}
-	library.Lookup("cudasim_start").Call(uintptr(unsafe.Pointer(settings)))
-	return &Sim{library, cuda.New(cuda.Options{DriverLibrary: library.Name, RuntimeLibrary: library.Name})}, nil
+	name := core.Library().Name
+	return &Sim{Core: core, cuda: cuda.New(cuda.Options{
+		DriverLibrary: name, RuntimeLibrary: name, CompilerLibrary: options.CompilerLibrary, CacheDir: cmp.Or(options.CacheDir, "off"),
+	})}, nil
 }
-
-// Close discards queued work and frees device memory. Later driver calls report
-// a lost device, while counters and violations stay readable.
-func (s *Sim) Close() { s.library.Lookup("cudasim_stop").Call() }
-
-// Library returns the stand-in for calls that bypass package cuda. Its Name
-// serves in [cuda.Options] for both the driver and the runtime.
-func (s *Sim) Library() *dl.Library { return s.library }
-
-func cString(text string) *byte { return &append([]byte(text), 0)[0] }

@@ -7,7 +7,10 @@ namespace standin {
 
 using Size = decltype(sizeof 0);
 
-constexpr int kWarpSize = 32;
+// A warp has kWarpSize lanes unless its Kernel says otherwise.
+constexpr int kWarpSize = 32, kMaxWarpSize = 64;
+
+using Lanes = unsigned long long;
 
 // Fresh memory is filled with this byte, which makes a NaN of every float type.
 constexpr int kPoison = 0xff;
@@ -26,8 +29,8 @@ struct Dim3 {
   unsigned x, y, z;
 };
 
-// Resolve carries out a warp-wide instruction. It is given each lane's operands,
-// and null for a lane that takes no part.
+// Resolve carries out a warp-wide instruction. It is given the operands of
+// kMaxWarpSize lanes, and null for a lane that takes no part.
 using Resolve = void (*)(void* const* lanes);
 
 // Thread is the running thread's view of the executor.
@@ -36,9 +39,14 @@ struct Thread {
   int lane;
   void* dynamicShared;
   void (*barrier)();
-  void (*collective)(unsigned mask, void* operands, Resolve resolve);
+  void (*collective)(Lanes mask, void* operands, Resolve resolve);
   void* (*storage)(const void* key, Size size);
   void (*fail)(Fault fault, const char* reason);
+};
+
+struct Param {
+  Size offset, size;
+  bool isPointer;
 };
 
 // Kernel is CUDA C that was compiled for the host.
@@ -48,6 +56,9 @@ struct Kernel {
   // that attach sets and nothing else.
   void (*attach)(const Thread* thread);
   void (*run)(const void* params);
+  int warpSize = kWarpSize;
+  Size paramCount = 0;
+  const Param* params = nullptr;
 };
 
 struct Launch {

@@ -63,14 +63,14 @@ struct Carrier : Fiber {
 struct ThreadState {
   Dim3 index;
   Carrier* carrier;  // null until the thread starts, and once it ends
-  unsigned mask;     // of the collective that it waits in
+  Lanes mask;        // of the collective that it waits in
   void* operands;
   Resolve resolve;
 };
 
 // Sets of lanes. A lane that is alive and in neither other set waits at the barrier.
 struct Warp {
-  unsigned alive, ready, inCollective;
+  Lanes alive, ready, inCollective;
 };
 
 class Executor {
@@ -80,7 +80,7 @@ class Executor {
   // These are called by the running thread.
   void carryThreads();
   void barrier() { suspend(); }
-  void collective(unsigned mask, void* operands, Resolve resolve);
+  void collective(Lanes mask, void* operands, Resolve resolve);
   void* storage(const void* key, Size size);
   [[noreturn]] void fail(Fault fault, const char* reason);
 
@@ -108,7 +108,7 @@ class Executor {
   Thread view_ = {};
   ThreadState threads_[kMaxThreads];
   Warp warps_[kMaxThreads / kWarpSize];
-  int threadCount_ = 0, warpCount_ = 0;
+  int threadCount_ = 0, warpCount_ = 0, warpSize_ = kWarpSize;
   int current_ = 0;    // the running thread
   int warpsDone_ = 0;  // those that have ended, or reached the barrier
   bool backwards_ = false;
@@ -140,9 +140,10 @@ void Executor::execute(const Launch& launch, Outcome& outcome) {
 
 void Executor::prepare(const Launch& launch) {
   launch_ = &launch;
+  warpSize_ = launch.kernel->warpSize;
   const Dim3 size = launch.groupSize;
   threadCount_ = size.x * size.y * size.z;
-  warpCount_ = (threadCount_ + kWarpSize - 1) / kWarpSize;
+  warpCount_ = (threadCount_ + warpSize_ - 1) / warpSize_;
   for (unsigned i = 0; i < unsigned(threadCount_); i++) {
     threads_[i] = {{i % size.x, i / size.x % size.y, i / size.x / size.y}, nullptr, 0, nullptr, nullptr};
   }
@@ -153,7 +154,7 @@ void Executor::prepare(const Launch& launch) {
   const Size units = (launch.dynamicSharedSize + kDynamicSharedAlignment - 1) / kDynamicSharedAlignment;
   view_.dynamicShared = dynamicShared_.end() - units * kDynamicSharedAlignment;
   view_.barrier = [] { active->barrier(); };
-  view_.collective = [](unsigned mask, void* operands, Resolve resolve) { active->collective(mask, operands, resolve); };
+  view_.collective = [](Lanes mask, void* operands, Resolve resolve) { active->collective(mask, operands, resolve); };
   view_.storage = [](const void* key, Size size) { return active->storage(key, size); };
   view_.fail = [](Fault fault, const char* reason) { active->fail(fault, reason); };
   backwards_ = false;
@@ -166,8 +167,8 @@ void Executor::startGroup() {
   memset(view_.dynamicShared, kPoison, launch_->dynamicSharedSize);
   launch_->kernel->attach(&view_);
   for (int warp = 0; warp < warpCount_; warp++) {
-    const int lanes = threadCount_ - warp * kWarpSize;
-    const unsigned all = lanes >= kWarpSize ? ~0u : (1u << lanes) - 1;
+    const int lanes = threadCount_ - warp * warpSize_;
+    const Lanes all = ~0ull >> (kMaxWarpSize - (lanes < warpSize_ ? lanes : warpSize_));
     warps_[warp] = {all, all, 0};
   }
   warpsDone_ = 0;
@@ -185,7 +186,7 @@ bool Executor::advanceGroup() {
 
 // Every thread has ended or waits at the barrier. Reports whether any waits.
 bool Executor::releaseBarrier() {
-  unsigned waiting = 0;
+  Lanes waiting = 0;
   for (int warp = 0; warp < warpCount_; warp++) waiting |= warps_[warp].ready = warps_[warp].alive;
   warpsDone_ = 0;
   return waiting != 0;
@@ -194,15 +195,15 @@ bool Executor::releaseBarrier() {
 // No lane of the warp can run. Carries out each collective that all of its lanes have reached.
 void Executor::resolveCollectives(int index) {
   Warp& warp = warps_[index];
-  const ThreadState* lanes = &threads_[index * kWarpSize];
-  for (unsigned unseen = warp.inCollective; unseen != 0;) {
-    const ThreadState& first = lanes[__builtin_ctz(unseen)];
-    void* operands[kWarpSize] = {};
-    unsigned arrived = 0;
-    for (unsigned rest = unseen; rest != 0; rest &= rest - 1) {
-      const int lane = __builtin_ctz(rest);
+  const ThreadState* lanes = &threads_[index * warpSize_];
+  for (Lanes unseen = warp.inCollective; unseen != 0;) {
+    const ThreadState& first = lanes[__builtin_ctzll(unseen)];
+    void* operands[kMaxWarpSize] = {};
+    Lanes arrived = 0;
+    for (Lanes rest = unseen; rest != 0; rest &= rest - 1) {
+      const int lane = __builtin_ctzll(rest);
       if (lanes[lane].mask != first.mask || lanes[lane].resolve != first.resolve) continue;
-      arrived |= 1u << lane;
+      arrived |= 1ull << lane;
       operands[lane] = lanes[lane].operands;
     }
     unseen &= ~arrived;
@@ -212,7 +213,7 @@ void Executor::resolveCollectives(int index) {
     warp.ready |= arrived;
   }
   if (warp.ready == 0) {
-    select(index * kWarpSize + __builtin_ctz(warp.inCollective));
+    select(index * warpSize_ + __builtin_ctzll(warp.inCollective));
     fail(kDeadlock, "a deadlock: a warp operation waits for lanes that wait elsewhere");
   }
 }
@@ -230,16 +231,16 @@ int Executor::nextThread() {
       warpsDone_++;
       continue;
     }
-    const int lane = backwards_ ? kWarpSize - 1 - __builtin_clz(warp.ready) : __builtin_ctz(warp.ready);
-    warp.ready &= ~(1u << lane);
-    return index * kWarpSize + lane;
+    const int lane = backwards_ ? kMaxWarpSize - 1 - __builtin_clzll(warp.ready) : __builtin_ctzll(warp.ready);
+    warp.ready &= ~(1ull << lane);
+    return index * warpSize_ + lane;
   }
 }
 
 void Executor::select(int thread) {
   current_ = thread;
   view_.index = threads_[thread].index;
-  view_.lane = thread % kWarpSize;
+  view_.lane = thread % warpSize_;
 }
 
 Carrier* Executor::idleCarrier() {
@@ -260,7 +261,7 @@ void Executor::carryThreads() {
     launch_->kernel->run(launch_->params);
     threads_[thread].carrier = nullptr;
     self->storage.clear();
-    warps_[thread / kWarpSize].alive &= ~(1u << thread % kWarpSize);
+    warps_[thread / warpSize_].alive &= ~(1ull << thread % warpSize_);
 
     const int next = nextThread();
     if (next == kNoThread) siglongjmp(exit_, 1);
@@ -282,14 +283,14 @@ void Executor::suspend() {
   self->switchTo(running_);
 }
 
-void Executor::collective(unsigned mask, void* operands, Resolve resolve) {
-  const unsigned lane = 1u << view_.lane;
+void Executor::collective(Lanes mask, void* operands, Resolve resolve) {
+  const Lanes lane = 1ull << view_.lane;
   if ((mask & lane) == 0) fail(kIllegalInstruction, "a warp operation whose mask leaves out its caller");
   ThreadState& thread = threads_[current_];
   thread.mask = mask;
   thread.operands = operands;
   thread.resolve = resolve;
-  warps_[current_ / kWarpSize].inCollective |= lane;
+  warps_[current_ / warpSize_].inCollective |= lane;
   suspend();
 }
 

@@ -60,10 +60,10 @@ T& thread_storage() {
 }
 
 // Waits for the living lanes in mask, and then calls Operands::resolve once for
-// them all. It is given an array of 32 pointers, null for an absent lane, reads
+// them all. It is given an array of pointers, null for an absent lane, reads
 // the inputs there and leaves each lane's results beside them.
 template <class Operands>
-void warp_collective(unsigned mask, Operands& mine) {
+void warp_collective(Lanes mask, Operands& mine) {
   self->collective(mask, &mine, [](void* const* lanes) { Operands::resolve(reinterpret_cast<Operands* const*>(lanes)); });
 }
 

@@ -4,6 +4,10 @@
 
 #include "kernel.cu"
 
+#ifndef STANDIN_WARP_SIZE
+#define STANDIN_WARP_SIZE standin::kWarpSize
+#endif
+
 namespace standin {
 namespace {
 
@@ -19,6 +23,18 @@ constexpr Size paramOffset(Size i) {
 template <Size... i>
 struct Indices {};
 
+template <class T>
+constexpr bool isPointer = false;
+template <class T>
+constexpr bool isPointer<T*> = true;
+
+template <class, class... Params>
+struct Signature;
+template <Size... i, class... Params>
+struct Signature<Indices<i...>, Params...> {
+  static constexpr Param params[] = {{paramOffset<Params...>(i), sizeof(Params), isPointer<Params>}..., {}};
+};
+
 template <class... Params, Size... i>
 constexpr Kernel describe(void (*)(Params...), Indices<i...>) {
   return {
@@ -28,6 +44,9 @@ constexpr Kernel describe(void (*)(Params...), Indices<i...>) {
         constexpr Size offsets[] = {paramOffset<Params...>(i)..., 0};
         puregpu_kernel(*reinterpret_cast<const Params*>(static_cast<const char*>(params) + offsets[i])...);
       },
+      STANDIN_WARP_SIZE,
+      sizeof...(Params),
+      Signature<Indices<i...>, Params...>::params,
   };
 }
 

@@ -25,7 +25,7 @@ struct Shuffle {
   char sent[size], received[size];
   int source;
   static void resolve(Shuffle* const* lanes) {
-    for (int i = 0; i < kWarpSize; i++) {
+    for (int i = 0; i < kMaxWarpSize; i++) {
       if (lanes[i] == nullptr) continue;
       if (const Shuffle* source = lanes[lanes[i]->source]) {
         __builtin_memcpy(lanes[i]->received, source->sent, size);
@@ -37,7 +37,7 @@ struct Shuffle {
 };
 
 template <class T>
-T shuffle(unsigned mask, T value, int source) {
+T shuffle(Lanes mask, T value, int source) {
   Shuffle<sizeof(T)> mine;
   __builtin_memcpy(mine.sent, &value, sizeof value);
   mine.source = source;

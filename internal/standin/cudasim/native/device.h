@@ -3,7 +3,7 @@
 
 #include "module.h"
 
-namespace cudasim {
+namespace sim {
 
 struct ResultText {
   const char *name, *description;
@@ -13,7 +13,7 @@ inline ResultText textOf(int result) {
   switch (result) {
 #define X(name, code, description) \
   case code: return {"CUDA_" #name, description};
-    CUDASIM_RESULTS(X)
+    SIM_RESULTS(X)
 #undef X
   }
   return {};
@@ -27,41 +27,10 @@ STANDIN_EXPORT Result cuGetErrorString(int result, const char** description) {
   return (*description = textOf(result).description) != nullptr ? SUCCESS : ERROR_INVALID_VALUE;
 }
 
-STANDIN_EXPORT Result cuInit(unsigned flags) {
-  ENTER(kNothing);
-  if (flags != 0) return call.violate(ERROR_INVALID_VALUE, "the flags must be 0");
-  state.initialized = true;
-  return SUCCESS;
-}
-
 STANDIN_EXPORT Result cuDriverGetVersion(int* version) {
   ENTER(kNothing);
   *version = state.config.driverVersion;
   return SUCCESS;
-}
-
-STANDIN_EXPORT Result cuDeviceGetCount(int* count) {
-  ENTER(kInit);
-  *count = state.config.devices;
-  return SUCCESS;
-}
-
-STANDIN_EXPORT Result cuDeviceGet(int* device, int ordinal) {
-  ENTER(kInit);
-  if (call.device(ordinal)) *device = ordinal;
-  return call.result;
-}
-
-STANDIN_EXPORT Result cuDeviceGetName(char* name, int size, int device) {
-  ENTER(kInit);
-  if (call.device(device)) snprintf(name, size, "CUDA stand-in, not a GPU");
-  return call.result;
-}
-
-STANDIN_EXPORT Result cuDeviceTotalMem_v2(size_t* size, int device) {
-  ENTER(kInit);
-  if (call.device(device)) *size = state.config.memory;
-  return call.result;
 }
 
 STANDIN_EXPORT Result cuDeviceGetAttribute(int* value, int attribute, int device) {
@@ -147,9 +116,14 @@ STANDIN_EXPORT Result cuCtxGetCurrent(Context** context) {
   return SUCCESS;
 }
 
-STANDIN_EXPORT Result cuCtxSynchronize() {
+STANDIN_EXPORT Result cuStreamGetCtx(Handle handle, Context** context) {
   ENTER(kContext);
-  return drain(call, call.context);
+  const auto found = state.streams.find(handle);
+  if (handle > kLegacyStream && found == state.streams.end()) {
+    return call.violate(ERROR_INVALID_HANDLE, "%#zx is not a live stream", handle);
+  }
+  *context = handle > kLegacyStream ? found->second->context : call.context;
+  return SUCCESS;
 }
 
-}  // namespace cudasim
+}  // namespace sim

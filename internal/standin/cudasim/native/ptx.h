@@ -6,7 +6,7 @@
 
 #include "memory.h"
 
-namespace cudasim {
+namespace sim {
 
 struct PTXHeader {
   int version = 0;  // major*10 + minor
@@ -45,7 +45,6 @@ class Words {
 
 struct Variable {
   size_t size, alignment;
-  bool isArray;
 };
 
 // Reads "[.align N] .type name[count]".
@@ -54,9 +53,8 @@ inline Variable readVariable(Words& words) {
   const std::string type = words.next();
   const size_t element = type.size() > 2 ? strtoul(type.c_str() + 2, nullptr, 10) / 8 : 0;
   words.next();
-  const bool isArray = words.accept("[");
-  const size_t count = isArray ? words.number() : 1;
-  return {element * count, std::max({alignment, element, size_t(1)}), isArray};
+  const size_t count = words.accept("[") ? words.number() : 1;
+  return {element * count, std::max({alignment, element, size_t(1)})};
 }
 
 inline void readEntry(Words& words, Module& module) {
@@ -65,7 +63,6 @@ inline void readEntry(Words& words, Module& module) {
     if (word == ".param") {
       const Variable param = readVariable(words);
       const size_t offset = roundUp(module.paramsSize, param.alignment);
-      if (param.size == sizeof(Address) && !param.isArray) module.addressOffsets.push_back(offset);
       module.paramsSize = offset + param.size;
     } else if (word == ".maxntid" || word == ".reqntid") {
       for (module.maxThreads = words.number(); words.accept(",");) module.maxThreads *= words.number();
@@ -95,4 +92,4 @@ inline PTXHeader readPTX(const char* text, Module& module) {
   return header;
 }
 
-}  // namespace cudasim
+}  // namespace sim

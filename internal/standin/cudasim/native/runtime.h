@@ -5,7 +5,7 @@
 #include "device.h"
 #include "stream.h"
 
-namespace cudasim {
+namespace sim {
 
 inline thread_local Result lastRuntimeError = SUCCESS;
 
@@ -83,4 +83,4 @@ STANDIN_EXPORT Result cudaStreamSynchronize(Handle handle) {
   });
 }
 
-}  // namespace cudasim
+}  // namespace sim

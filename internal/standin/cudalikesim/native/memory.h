@@ -9,7 +9,7 @@
 
 #include "worker.h"
 
-namespace cudasim {
+namespace sim {
 
 constexpr size_t kGuardSize = 1 << 20;
 constexpr char kGapPattern = 0x5a;
@@ -129,35 +129,35 @@ inline Result fill(Call& call, Address to, unsigned char value, size_t size, Han
   return enqueue(stream, std::move(operation));
 }
 
-STANDIN_EXPORT Result cuMemGetInfo_v2(size_t* free, size_t* total) {
+STANDIN_EXPORT Result NAMED(cuMemGetInfo_v2, hipMemGetInfo)(size_t* free, size_t* total) {
   ENTER(kContext);
   *total = state.config.memory;
   *free = *total - call.context->memoryInUse;
   return SUCCESS;
 }
 
-STANDIN_EXPORT Result cuMemAlloc_v2(Address* address, size_t size) {
+STANDIN_EXPORT Result NAMED(cuMemAlloc_v2, hipMalloc)(Address* address, size_t size) {
   ENTER(kContext);
   return allocate(call, address, size, false);
 }
 
-STANDIN_EXPORT Result cuMemFree_v2(Address address) {
+STANDIN_EXPORT Result NAMED(cuMemFree_v2, hipFree)(Address address) {
   ENTER(kContext);
   return release(call, address, false);
 }
 
-STANDIN_EXPORT Result cuMemHostAlloc(Address* address, size_t size, unsigned flags) {
+STANDIN_EXPORT Result NAMED(cuMemHostAlloc, hipHostMalloc)(Address* address, size_t size, unsigned flags) {
   ENTER(kContext);
   if (flags > 7) return call.violate(ERROR_INVALID_VALUE, "unknown flags %#x", flags);
   return allocate(call, address, size, true);
 }
 
-STANDIN_EXPORT Result cuMemFreeHost(Address address) {
+STANDIN_EXPORT Result NAMED(cuMemFreeHost, hipHostFree)(Address address) {
   ENTER(kContext);
   return release(call, address, true);
 }
 
-STANDIN_EXPORT Result cuPointerGetAttribute(void* value, int attribute, Address address) {
+STANDIN_EXPORT Result NAMED(cuPointerGetAttribute, hipPointerGetAttribute)(void* value, int attribute, Address address) {
   enum { kMemoryType = 2, kDevicePointer = 3, kOrdinal = 9, kRangeStart = 11, kRangeSize = 12 };
   ENTER(kContext);
   // Asking about any address is legal, so a refusal here is no violation.
@@ -168,7 +168,7 @@ STANDIN_EXPORT Result cuPointerGetAttribute(void* value, int attribute, Address 
     return SUCCESS;
   };
   switch (attribute) {
-    case kMemoryType: return answer(allocation->onHost ? 1u : 2u);
+    case kMemoryType: return answer((allocation->onHost ? 1u : 2u) - (kIsHIP && state.config.driverVersion < 60000000));
     case kDevicePointer:
       return allocation->onHost || allocation->context == call.context ? answer(address) : ERROR_INVALID_VALUE;
     case kOrdinal: return answer(allocation->context->ordinal);
@@ -180,24 +180,24 @@ STANDIN_EXPORT Result cuPointerGetAttribute(void* value, int attribute, Address 
 
 // The driver's copies refuse pageable memory, which CUDA would accept and copy synchronously.
 
-STANDIN_EXPORT Result cuMemcpyHtoDAsync_v2(Address to, Address from, size_t size, Handle stream) {
+STANDIN_EXPORT Result NAMED(cuMemcpyHtoDAsync_v2, hipMemcpyHtoDAsync)(Address to, Address from, size_t size, Handle stream) {
   ENTER(kContext);
   return copy(call, to, kDevice, from, kPinned, size, stream);
 }
 
-STANDIN_EXPORT Result cuMemcpyDtoHAsync_v2(Address to, Address from, size_t size, Handle stream) {
+STANDIN_EXPORT Result NAMED(cuMemcpyDtoHAsync_v2, hipMemcpyDtoHAsync)(Address to, Address from, size_t size, Handle stream) {
   ENTER(kContext);
   return copy(call, to, kPinned, from, kDevice, size, stream);
 }
 
-STANDIN_EXPORT Result cuMemcpyDtoDAsync_v2(Address to, Address from, size_t size, Handle stream) {
+STANDIN_EXPORT Result NAMED(cuMemcpyDtoDAsync_v2, hipMemcpyDtoDAsync)(Address to, Address from, size_t size, Handle stream) {
   ENTER(kContext);
   return copy(call, to, kDevice, from, kDevice, size, stream);
 }
 
-STANDIN_EXPORT Result cuMemsetD8Async(Address to, unsigned char value, size_t size, Handle stream) {
+STANDIN_EXPORT Result NAMED(cuMemsetD8Async, hipMemsetAsync)(Address to, unsigned char value, size_t size, Handle stream) {
   ENTER(kContext);
   return fill(call, to, value, size, stream);
 }
 
-}  // namespace cudasim
+}  // namespace sim

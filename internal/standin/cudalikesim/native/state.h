@@ -18,11 +18,12 @@
 #include "abi.h"
 #include "api.h"
 
-namespace cudasim {
+namespace sim {
 
 // Config is filled in by Go.
 struct Config {
   int64_t devices, computeCapability, driverVersion, memory, integrated;
+  int64_t waveSize;
   standin::Execute execute;
 };
 
@@ -44,7 +45,6 @@ struct Allocation : Object {
 struct Module : Object {
   const standin::Kernel* kernel;
   std::string entry;
-  std::vector<size_t> addressOffsets;  // of the 64-bit parameters
   size_t paramsSize = 0, staticShared = 0, maxDynamicShared = 0, maxThreads = kMaxThreads;
 };
 
@@ -110,7 +110,6 @@ struct State {
   std::map<Handle, Event> events;
   std::map<Handle, Module> modules;
   std::map<Handle, Graph> graphs;
-  std::map<std::string, const standin::Kernel*, std::less<>> kernelsByPTX;
   Handle lastHandle = 0x1000;
   uint64_t lastSerial = 0;
 
@@ -125,7 +124,10 @@ struct State {
 // It is never destroyed, because the worker may outlive the process's exit handlers.
 inline State& state = *new State;
 
+// CUDA keeps a stack of contexts for each thread, and HIP a current device and the last error.
 inline thread_local std::vector<Context*> contextStack;
+inline thread_local int currentDevice = 0;
+inline thread_local Result lastError = SUCCESS;
 
 using Lock = std::unique_lock<std::mutex>;
 
@@ -155,10 +157,14 @@ struct Call {
     if (state.closed) {
       result = ERROR_DEINITIALIZED;
     } else if (!state.initialized) {
-      violate(ERROR_NOT_INITIALIZED, "cuInit has not been called");
+      violate(ERROR_NOT_INITIALIZED, "the library has not been initialised");
     } else if (needs == kContext) {
       enterContext();
     }
+  }
+
+  ~Call() {
+    if (failed()) lastError = result;
   }
 
   bool failed() const { return result != SUCCESS; }
@@ -204,7 +210,10 @@ struct Call {
   static Context* contextOf(const std::shared_ptr<Stream>& stream) { return stream->context; }
 
   void enterContext() {
-    if (contextStack.empty()) {
+    if (kIsHIP) {
+      context = &state.contexts[currentDevice];
+      result = context->fault;
+    } else if (contextStack.empty()) {
       violate(ERROR_INVALID_CONTEXT, "no context is current on this thread");
     } else if (context = contextStack.back(); context->references == 0) {
       violate(ERROR_CONTEXT_IS_DESTROYED, "the current context has been released");
@@ -233,4 +242,4 @@ int eraseIf(Map& objects, Predicate matches) {
   return erased;
 }
 
-}  // namespace cudasim
+}  // namespace sim

@@ -1,4 +1,4 @@
-package cuda
+package cudalike
 
 import (
 	"errors"
@@ -18,32 +18,29 @@ const (
 )
 
 type event struct {
-	context *primaryContext
+	context *Context
 	handle  uintptr
 }
 
-func (d *device) NewEvent(timed bool) (driver.Event, error) {
+// NewEvent returns an event, for which a long wait sleeps.
+func (d *Device) NewEvent(timed bool) (driver.Event, error) {
 	flags := uintptr(eventBlockingSync)
 	if !timed {
 		flags |= eventDisableTiming
 	}
-	e := &event{context: d.context}
-	if err := d.context.call(cuEventCreate, uintptr(unsafe.Pointer(&e.handle)), flags); err != nil {
+	e := &event{context: d.Context}
+	if err := d.Context.Call(EventCreate, uintptr(unsafe.Pointer(&e.handle)), flags); err != nil {
 		return nil, err
 	}
 	return e, nil
 }
 
 func (e *event) Done() (bool, error) {
-	if err := e.context.enter(); err != nil {
+	code, err := e.context.try(EventQuery, e.handle)
+	if err != nil || code == NotReady {
 		return false, err
 	}
-	code := e.context.api.invoke(cuEventQuery, e.handle)
-	e.context.leave()
-	if code == errNotReady {
-		return false, nil
-	}
-	return code == success, e.context.api.check(cuEventQuery, code)
+	return code == Success, e.context.API.Check(EventQuery, code)
 }
 
 func (e *event) Wait() error {
@@ -53,7 +50,7 @@ func (e *event) Wait() error {
 	}
 	// The caller will reuse the work's memory, so the work must have ended. If
 	// this fails too, the context is dead and runs nothing.
-	if drainErr := e.context.invoke(cuCtxSynchronize); drainErr != nil && !errors.Is(err, driver.ErrDeviceLost) {
+	if drainErr := e.context.Invoke(Synchronize); drainErr != nil && !errors.Is(err, driver.ErrDeviceLost) {
 		return fmt.Errorf("%w: %w, and then %w", driver.ErrDeviceLost, err, drainErr)
 	}
 	return err
@@ -66,7 +63,7 @@ func (e *event) pollThenSleep() error {
 		}
 		switch waited := time.Since(start); {
 		case waited > sleepAfter:
-			return e.context.invoke(cuEventSynchronize, e.handle)
+			return e.context.Invoke(EventSynchronize, e.handle)
 		case waited > yieldAfter:
 			runtime.Gosched()
 		}
@@ -75,8 +72,8 @@ func (e *event) pollThenSleep() error {
 
 func (e *event) Since(start driver.Event) (time.Duration, error) {
 	var milliseconds float32
-	err := e.context.call(cuEventElapsedTime, uintptr(unsafe.Pointer(&milliseconds)), start.(*event).handle, e.handle)
+	err := e.context.Call(EventElapsedTime, uintptr(unsafe.Pointer(&milliseconds)), start.(*event).handle, e.handle)
 	return time.Duration(float64(milliseconds) * float64(time.Millisecond)), err
 }
 
-func (e *event) Close() error { return unlessLost(e.context.invoke(cuEventDestroy, e.handle)) }
+func (e *event) Close() error { return UnlessLost(e.context.Invoke(EventDestroy, e.handle)) }

@@ -3,11 +3,11 @@
 
 #include "worker.h"
 
-namespace cudasim {
+namespace sim {
 
 constexpr int kCaptureRelaxed = 2;
 
-STANDIN_EXPORT Result cuStreamBeginCapture_v2(Handle handle, int mode) {
+STANDIN_EXPORT Result NAMED(cuStreamBeginCapture_v2, hipStreamBeginCapture)(Handle handle, int mode) {
   ENTER(kContext);
   const auto stream = call.stream(handle);
   if (mode != kCaptureRelaxed) call.violate(ERROR_NOT_SUPPORTED, "only relaxed capture is modelled");
@@ -20,7 +20,7 @@ STANDIN_EXPORT Result cuStreamBeginCapture_v2(Handle handle, int mode) {
   return SUCCESS;
 }
 
-STANDIN_EXPORT Result cuStreamEndCapture(Handle handle, Handle* graph) {
+STANDIN_EXPORT Result NAMED(cuStreamEndCapture, hipStreamEndCapture)(Handle handle, Handle* graph) {
   ENTER(kContext);
   const auto stream = call.stream(handle);
   if (!call.failed() && !stream->capture) call.violate(ERROR_INVALID_VALUE, "the stream is not capturing");
@@ -38,7 +38,7 @@ inline Graph* findGraph(Call& call, Handle handle, bool executable) {
   return call.failed() ? nullptr : graph;
 }
 
-STANDIN_EXPORT Result cuGraphInstantiateWithFlags(Handle* executable, Handle handle, unsigned long long flags) {
+STANDIN_EXPORT Result NAMED(cuGraphInstantiateWithFlags, hipGraphInstantiateWithFlags)(Handle* executable, Handle handle, unsigned long long flags) {
   ENTER(kContext);
   const Graph* graph = findGraph(call, handle, false);
   if (flags != 0) call.violate(ERROR_NOT_SUPPORTED, "flags %#llx are not modelled", flags);
@@ -47,7 +47,7 @@ STANDIN_EXPORT Result cuGraphInstantiateWithFlags(Handle* executable, Handle han
   return SUCCESS;
 }
 
-STANDIN_EXPORT Result cuGraphLaunch(Handle handle, Handle streamHandle) {
+STANDIN_EXPORT Result NAMED(cuGraphLaunch, hipGraphLaunch)(Handle handle, Handle streamHandle) {
   ENTER(kContext);
   Graph* graph = findGraph(call, handle, true);
   const auto stream = call.stream(streamHandle);
@@ -67,14 +67,14 @@ inline Result destroyGraph(Call& call, Handle handle, bool executable) {
   return call.result;
 }
 
-STANDIN_EXPORT Result cuGraphDestroy(Handle handle) {
+STANDIN_EXPORT Result NAMED(cuGraphDestroy, hipGraphDestroy)(Handle handle) {
   ENTER(kContext);
   return destroyGraph(call, handle, false);
 }
 
-STANDIN_EXPORT Result cuGraphExecDestroy(Handle handle) {
+STANDIN_EXPORT Result NAMED(cuGraphExecDestroy, hipGraphExecDestroy)(Handle handle) {
   ENTER(kContext);
   return destroyGraph(call, handle, true);
 }
 
-}  // namespace cudasim
+}  // namespace sim

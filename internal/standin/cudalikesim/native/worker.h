@@ -7,7 +7,7 @@
 
 #include "state.h"
 
-namespace cudasim {
+namespace sim {
 
 inline bool reached(const Mark& mark) { return mark.stream == nullptr || mark.stream->finished >= mark.position; }
 
@@ -105,4 +105,4 @@ inline void work() {
   }
 }
 
-}  // namespace cudasim
+}  // namespace sim

@@ -5,7 +5,7 @@
 
 #include "worker.h"
 
-namespace cudasim {
+namespace sim {
 
 inline Result createStream(Call& call, Handle* handle, unsigned flags) {
   if (flags != kStreamNonBlocking) return call.violate(ERROR_NOT_SUPPORTED, "only non-blocking streams are modelled");
@@ -24,27 +24,17 @@ inline Result destroyStream(Call& call, Handle handle) {
   return call.result;
 }
 
-STANDIN_EXPORT Result cuStreamCreate(Handle* handle, unsigned flags) {
+STANDIN_EXPORT Result NAMED(cuStreamCreate, hipStreamCreateWithFlags)(Handle* handle, unsigned flags) {
   ENTER(kContext);
   return createStream(call, handle, flags);
 }
 
-STANDIN_EXPORT Result cuStreamDestroy_v2(Handle handle) {
+STANDIN_EXPORT Result NAMED(cuStreamDestroy_v2, hipStreamDestroy)(Handle handle) {
   ENTER(kContext);
   return destroyStream(call, handle);
 }
 
-STANDIN_EXPORT Result cuStreamGetCtx(Handle handle, Context** context) {
-  ENTER(kContext);
-  const auto found = state.streams.find(handle);
-  if (handle > kLegacyStream && found == state.streams.end()) {
-    return call.violate(ERROR_INVALID_HANDLE, "%#zx is not a live stream", handle);
-  }
-  *context = handle > kLegacyStream ? found->second->context : call.context;
-  return SUCCESS;
-}
-
-STANDIN_EXPORT Result cuEventCreate(Handle* handle, unsigned flags) {
+STANDIN_EXPORT Result NAMED(cuEventCreate, hipEventCreateWithFlags)(Handle* handle, unsigned flags) {
   ENTER(kContext);
   if (flags & ~(kEventBlockingSync | kEventDisableTiming)) {
     return call.violate(ERROR_INVALID_VALUE, "unknown flags %#x", flags);
@@ -53,13 +43,13 @@ STANDIN_EXPORT Result cuEventCreate(Handle* handle, unsigned flags) {
   return SUCCESS;
 }
 
-STANDIN_EXPORT Result cuEventDestroy_v2(Handle handle) {
+STANDIN_EXPORT Result NAMED(cuEventDestroy_v2, hipEventDestroy)(Handle handle) {
   ENTER(kContext);
   if (call.find(state.events, handle, "event")) state.events.erase(handle);
   return call.result;
 }
 
-STANDIN_EXPORT Result cuEventRecord(Handle handle, Handle streamHandle) {
+STANDIN_EXPORT Result NAMED(cuEventRecord, hipEventRecord)(Handle handle, Handle streamHandle) {
   ENTER(kContext);
   Event* event = call.find(state.events, handle, "event");
   const auto stream = call.stream(streamHandle);
@@ -84,7 +74,7 @@ inline Event recordedEvent(Call& call, Handle handle) {
   return *event;
 }
 
-STANDIN_EXPORT Result cuStreamWaitEvent(Handle streamHandle, Handle handle, unsigned flags) {
+STANDIN_EXPORT Result NAMED(cuStreamWaitEvent, hipStreamWaitEvent)(Handle streamHandle, Handle handle, unsigned flags) {
   ENTER(kContext);
   if (flags != 0) return call.violate(ERROR_INVALID_VALUE, "unknown flags %#x", flags);
   const auto stream = call.stream(streamHandle);
@@ -94,7 +84,7 @@ STANDIN_EXPORT Result cuStreamWaitEvent(Handle streamHandle, Handle handle, unsi
 }
 
 // The first query of unfinished work starts it, and always finds it unfinished.
-STANDIN_EXPORT Result cuEventQuery(Handle handle) {
+STANDIN_EXPORT Result NAMED(cuEventQuery, hipEventQuery)(Handle handle) {
   ENTER(kContext);
   const Mark mark = recordedEvent(call, handle).mark;
   if (call.failed() || reached(mark)) return call.result;
@@ -107,7 +97,7 @@ STANDIN_EXPORT Result cuEventQuery(Handle handle) {
   return done ? call.context->fault : ERROR_NOT_READY;
 }
 
-STANDIN_EXPORT Result cuEventSynchronize(Handle handle) {
+STANDIN_EXPORT Result NAMED(cuEventSynchronize, hipEventSynchronize)(Handle handle) {
   ENTER(kContext);
   const Event event = recordedEvent(call, handle);
   if (call.failed()) return call.result;
@@ -115,7 +105,7 @@ STANDIN_EXPORT Result cuEventSynchronize(Handle handle) {
   return waitFor(call, event.mark);
 }
 
-STANDIN_EXPORT Result cuEventElapsedTime(float* milliseconds, Handle startHandle, Handle endHandle) {
+STANDIN_EXPORT Result NAMED(cuEventElapsedTime, hipEventElapsedTime)(float* milliseconds, Handle startHandle, Handle endHandle) {
   ENTER(kContext);
   const Event start = recordedEvent(call, startHandle), end = recordedEvent(call, endHandle);
   if (call.failed()) return call.result;
@@ -127,4 +117,4 @@ STANDIN_EXPORT Result cuEventElapsedTime(float* milliseconds, Handle startHandle
   return SUCCESS;
 }
 
-}  // namespace cudasim
+}  // namespace sim

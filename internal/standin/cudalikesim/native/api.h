@@ -1,15 +1,24 @@
-// The part of CUDA's binary interface that the stand-in speaks, so that it
-// builds without NVIDIA's headers.
+// The part of CUDA's binary interface that the stand-ins speak, so that they
+// build without the vendors' headers. HIP has the same numbers.
 #pragma once
 
 #include <cstdint>
 
-namespace cudasim {
+// NAMED picks the symbol of a function that both vendors have.
+#ifdef SIM_HIP
+#define NAMED(cuda, hip) hip
+constexpr bool kIsHIP = true;
+#else
+#define NAMED(cuda, hip) cuda
+constexpr bool kIsHIP = false;
+#endif
+
+namespace sim {
 
 using Handle = uintptr_t;
 using Address = uintptr_t;
 
-#define CUDASIM_RESULTS(X)                                                       \
+#define SIM_RESULTS(X)                                                       \
   X(SUCCESS, 0, "no error")                                                      \
   X(ERROR_INVALID_VALUE, 1, "an argument is not valid")                          \
   X(ERROR_OUT_OF_MEMORY, 2, "no memory is left")                                 \
@@ -35,7 +44,7 @@ using Address = uintptr_t;
 
 enum Result : int {
 #define X(name, code, description) name = code,
-  CUDASIM_RESULTS(X)
+  SIM_RESULTS(X)
 #undef X
 };
 
@@ -48,4 +57,4 @@ constexpr unsigned kMaxGridX = 0x7fffffff, kMaxGridYZ = 65535;
 constexpr size_t kDefaultSharedLimit = 48 << 10;
 constexpr size_t kAllocationAlignment = 256;
 
-}  // namespace cudasim
+}  // namespace sim
