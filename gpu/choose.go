@@ -14,6 +14,7 @@ import (
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/opencl"
+	"github.com/puregpu/puregpu/rocm"
 	"github.com/puregpu/puregpu/vulkan"
 )
 
@@ -21,7 +22,7 @@ const backendVariable = "PUREGPU_BACKEND"
 
 // drivers returns the built-in drivers in the order that Auto tries them, the CPU last.
 var drivers = sync.OnceValue(func() []driver.Driver {
-	return []driver.Driver{cuda.New(cuda.Options{}), vulkan.New(vulkan.Options{}), opencl.New(opencl.Options{}), cpu.New()}
+	return []driver.Driver{cuda.New(cuda.Options{}), rocm.New(rocm.Options{}), vulkan.New(vulkan.Options{}), opencl.New(opencl.Options{}), cpu.New()}
 })
 
 // open returns the device that c asks for, and the backend that any failure is about.

@@ -6,7 +6,7 @@ set -euo pipefail
 prefix="${PUREGPU_TOOLS:-$HOME/.cache/puregpu-tools/env}"
 packages=(
 	cuda-version=12.4 cuda-nvcc-impl=12.4.131 cuda-nvcc-tools=12.4.131
-	cuda-cuobjdump cuda-nvdisasm cuda-cudart
+	cuda-cuobjdump cuda-nvdisasm cuda-cudart cuda-nvrtc cuda-nvrtc-dev
 	glslang=16.6.0 spirv-tools=2026.4
 	mesa-lavapipe=26.2 vulkan-validation-layers=1.4.341
 	libvulkan-headers=1.4.341 libvulkan-loader=1.4.341
@@ -30,4 +30,12 @@ fi
 if [ "$(cat "$prefix/.packages" 2>/dev/null)" != "${packages[*]}" ]; then
 	micromamba create -y -q -p "$prefix" -c conda-forge "${packages[@]}"
 	echo "${packages[*]}" >"$prefix/.packages"
+fi
+
+# HIP's headers are only unpacked: the package would put a second runtime on the library path.
+if [ ! -d "$prefix/hip5" ]; then
+	download="$(mktemp -d)"
+	(cd "$download" && { apt-get download -qq libamdhip64-dev || { apt-get update -qq && apt-get download -qq libamdhip64-dev; }; })
+	dpkg -x "$download"/*.deb "$prefix/hip5"
+	rm -r "$download"
 fi

@@ -14,7 +14,7 @@ const module = "github.com/puregpu/puregpu/"
 var layers = []string{
 	`^(driver|internal/(dl|layout|parallel|diskcache))$`,
 	`^kernels`,
-	`^(cpu|cuda|vulkan|opencl|internal/(host|tensorfile|cublas))`,
+	`^(cpu|cuda|rocm|vulkan|opencl|internal/(cudalike|host|tensorfile|cublas))`,
 	`^gpu/device$`,
 	`/gen$`,
 	`^internal/plan`,

@@ -15,8 +15,10 @@ import (
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu"
 	"github.com/puregpu/puregpu/internal/standin/cudasim"
+	"github.com/puregpu/puregpu/internal/standin/hipsim"
 	"github.com/puregpu/puregpu/internal/testenv"
 	"github.com/puregpu/puregpu/opencl"
+	"github.com/puregpu/puregpu/rocm"
 	"github.com/puregpu/puregpu/vulkan"
 )
 
@@ -35,7 +37,9 @@ var (
 		newBackend("cuda", func(*backend) (driver.Driver, error) { return cuda.New(cuda.Options{}), nil }),
 		newBackend("vulkan", validatedVulkan),
 		newBackend("opencl", func(*backend) (driver.Driver, error) { return opencl.New(opencl.Options{}), nil }),
+		newBackend("rocm", func(*backend) (driver.Driver, error) { return rocm.New(rocm.Options{}), nil }),
 		newBackend(standIn, cudaStandIn),
+		newBackend("rocm-standin", rocmStandIn),
 	}
 	atExit []func() error
 )
@@ -85,6 +89,15 @@ func validatedVulkan(b *backend) (driver.Driver, error) {
 
 func cudaStandIn(b *backend) (driver.Driver, error) {
 	sim, err := cudasim.Start(cudasim.Options{})
+	if err != nil {
+		return nil, err
+	}
+	b.complaints = sim.TakeViolations
+	return sim.Driver(), nil
+}
+
+func rocmStandIn(b *backend) (driver.Driver, error) {
+	sim, err := hipsim.Start(hipsim.Options{})
 	if err != nil {
 		return nil, err
 	}

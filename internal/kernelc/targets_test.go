@@ -9,8 +9,10 @@ import (
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/kernelc"
 	"github.com/puregpu/puregpu/internal/standin/cudasim"
+	"github.com/puregpu/puregpu/internal/standin/hipsim"
 	"github.com/puregpu/puregpu/internal/testenv"
 	"github.com/puregpu/puregpu/opencl"
+	"github.com/puregpu/puregpu/rocm"
 	"github.com/puregpu/puregpu/vulkan"
 )
 
@@ -48,6 +50,20 @@ var targets = []target{
 			return cudasim.WithSource(translation.Program, string(translation.Sources[driver.CUDASource]))
 		},
 	},
+	{
+		name:  "rocm",
+		start: func(t *testing.T) driver.Driver { return backend(t, rocm.New(rocm.Options{CacheDir: "off"})) },
+		build: compiledBy("go", driver.CUDASource), // the driver is its compiler
+	},
+	rocmStandIn("rocm-standin", hipsim.Options{OwnBuilds: testenv.Named("rocm-standin")}),
+	rocmStandIn("rocm-standin-wave32", hipsim.Options{WaveSize: 32}),
+}
+
+func rocmStandIn(name string, options hipsim.Options) target {
+	return target{name: name, build: compiledBy("go", driver.CUDASource), start: func(t *testing.T) driver.Driver {
+		testenv.NeedSelected(t, "rocm-standin")
+		return hipsim.New(t, options).Driver()
+	}}
 }
 
 func backend(t *testing.T, d driver.Driver) driver.Driver {
