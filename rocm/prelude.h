@@ -27,7 +27,7 @@ static __device__ __forceinline__ unsigned short toFloat16(float x) {
 #ifdef __AMDGCN__
   asm("" : "+v"(x));  // Keeps the rounding that made x from merging with this one.
 #endif
-  return __builtin_bit_cast(unsigned short, (_Float16)x);
+  return x == x ? __builtin_bit_cast(unsigned short, (_Float16)x) : 0x7fff;  // the NaN of Go and CUDA
 }
 
 static __device__ __forceinline__ float fromFloat16(unsigned short bits) { return __builtin_bit_cast(_Float16, bits); }
