@@ -79,7 +79,12 @@ func (k *Kernel) Close() error { return UnlessLost(k.context.Invoke(ModuleUnload
 // OpenELF checks that a binary is whole. The vendors' loaders are given no
 // length, and would read past the end of one that was cut short.
 func OpenELF(code []byte, machine elf.Machine) (*elf.File, error) {
-	file, err := elf.NewFile(bytes.NewReader(code))
+	const versionOffset = 20
+	standard := bytes.Clone(code)
+	if len(standard) > versionOffset { // a cubin has its toolkit's version there
+		standard[versionOffset] = byte(elf.EV_CURRENT)
+	}
+	file, err := elf.NewFile(bytes.NewReader(standard))
 	if err != nil {
 		return nil, fmt.Errorf("%w: the code is not a whole ELF file: %v", driver.ErrKernelFailed, err) //nolint:errorlint // io.EOF would mislead
 	}

@@ -21,7 +21,7 @@ func TestCallsNeedInitAndAContextOnTheirThread(t *testing.T) {
 	if code := alloc(); code != 3 {
 		t.Errorf("before cuInit: error %d, want 3", code)
 	}
-	wantViolation(t, sim, "cuInit has not been called")
+	wantViolation(t, sim, "the library has not been initialised")
 
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
