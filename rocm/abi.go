@@ -63,7 +63,7 @@ const (
 	hipGetDeviceProperties
 	hipGetDevicePropertiesR0600
 	hipMemGetAddressRange
-	hipGetStreamDeviceId //nolint:revive,staticcheck // HIP's spelling
+	hipGetStreamDeviceId //nolint:revive // HIP's spelling
 	hipModuleLoadData
 
 	hiprtcGetCodeSize
