@@ -9,6 +9,7 @@ import (
 	"github.com/puregpu/puregpu/cuda"
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/opencl"
+	"github.com/puregpu/puregpu/rocm"
 	"github.com/puregpu/puregpu/vulkan"
 )
 
@@ -28,6 +29,7 @@ func driversLocked() []driver.Driver {
 	if registry.drivers == nil {
 		registry.drivers = []driver.Driver{
 			cuda.New(cuda.Options{}),
+			rocm.New(rocm.Options{}),
 			vulkan.New(vulkan.Options{}),
 			opencl.New(opencl.Options{}),
 			cpu.New(),
