@@ -35,6 +35,11 @@ var cpuGoals = map[string]goal{
 	"sha256-host-slices": {peer: goSHA256, ratio: 0.95},
 	"kernel-scale":       {peer: byHand, ratio: 1 / 1.5},
 	"kernel-smooth":      {peer: byHand, ratio: 1 / 1.5},
+
+	"secp256k1-verify-host-slices":  {peer: goLibrary, ratio: 0.95},
+	"secp256k1-recover-host-slices": {peer: goLibrary, ratio: 0.95},
+	"p256-verify-host-slices":       {peer: goLibrary, ratio: 0.95},
+	"ed25519-verify-host-slices":    {peer: goLibrary, ratio: 0.95},
 }
 
 var cudaGoals = map[string]goal{
@@ -64,6 +69,11 @@ var cudaGoals = map[string]goal{
 	"sha256-host-slices":    {peer: goSHA256, figure: 120},
 	"kernel-scale":          {peer: byHand, ratio: 1 / 1.1},
 	"kernel-smooth":         {peer: byHand, ratio: 1 / 1.1},
+
+	"secp256k1-verify-on-device":    {peer: goLibrary, figure: 5000},
+	"secp256k1-recover-host-slices": {peer: goLibrary, figure: 3000},
+	"p256-verify-on-device":         {peer: goLibrary, figure: 3000},
+	"ed25519-verify-on-device":      {peer: goLibrary, figure: 5000},
 }
 
 // cudaVariants are the rows that CUDA serves with kernels of its own, so that other backends have no target.

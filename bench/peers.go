@@ -50,20 +50,25 @@ var goSHA256 = peer{"crypto/sha256", func(_ benchmark.Row, ours benchmark.Result
 	}), nil
 }}
 
-var ourCUDA = peer{"our CUDA", func(row benchmark.Row, _ benchmark.Result, settings benchmark.Settings) (float64, error) {
+var ourCUDA = peer{"our CUDA", func(row benchmark.Row, ours benchmark.Result, settings benchmark.Settings) (float64, error) {
 	settings.Backend = gpu.CUDA
-	return measureAnew(row, settings)
+	return measureAnew(row, ours, settings)
 }}
 
-var byHand = peer{"by hand", func(row benchmark.Row, _ benchmark.Result, settings benchmark.Settings) (float64, error) {
-	return measureAnew(row.Twin(), settings)
-}}
+var (
+	byHand    = peer{"by hand", measureTwin}
+	goLibrary = peer{"Go library", measureTwin}
+)
 
-func measureAnew(row benchmark.Row, settings benchmark.Settings) (float64, error) {
+func measureTwin(row benchmark.Row, ours benchmark.Result, settings benchmark.Settings) (float64, error) {
+	return measureAnew(row.Twin(), ours, settings)
+}
+
+func measureAnew(row benchmark.Row, ours benchmark.Result, settings benchmark.Settings) (float64, error) {
 	s, err := gpu.NewSession(gpu.WithBackend(settings.Backend), gpu.WithDevice(settings.Device))
 	if err != nil {
 		return 0, err
 	}
 	result, err := row.Measure(s, settings.Budget)
-	return result.Seconds, errors.Join(err, s.Close())
+	return result.Seconds * ours.Amount / result.Amount, errors.Join(err, s.Close())
 }

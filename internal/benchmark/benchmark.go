@@ -18,11 +18,11 @@ type Row struct {
 	// GPUOnly leaves the row out on the CPU.
 	GPUOnly bool
 	prepare func(b *bench) Work
-	// prepareTwin, if set, is the same work written by hand, for the CPU and for CUDA.
+	// prepareTwin, if set, is the same work without the library: written by hand, or by the usual Go library.
 	prepareTwin func(b *bench) Work
 }
 
-// Twin returns the row's work as written by hand. Only the rows of users' kernels have one.
+// Twin returns the row's work as done without the library. Not every row has one.
 func (row Row) Twin() Row {
 	row.prepare = row.prepareTwin
 	return row
@@ -38,11 +38,12 @@ type Unit struct {
 
 // The units.
 var (
-	GFLOPS       = Unit{Name: "GFLOP/s", scale: 1e9}
-	GBPerSecond  = Unit{Name: "GB/s", scale: 1e9}
-	MillionsPerS = Unit{Name: "M/s", scale: 1e6}
-	TokensPerS   = Unit{Name: "tokens/s", scale: 1}
-	Microseconds = Unit{Name: "µs", scale: 1e-6, IsTime: true}
+	GFLOPS        = Unit{Name: "GFLOP/s", scale: 1e9}
+	GBPerSecond   = Unit{Name: "GB/s", scale: 1e9}
+	MillionsPerS  = Unit{Name: "M/s", scale: 1e6}
+	ThousandsPerS = Unit{Name: "k/s", scale: 1e3}
+	TokensPerS    = Unit{Name: "tokens/s", scale: 1}
+	Microseconds  = Unit{Name: "µs", scale: 1e-6, IsTime: true}
 )
 
 // Figure returns the figure for an amount of work that took the given seconds.
@@ -75,7 +76,7 @@ type Result struct {
 
 // Rows returns the workloads that apply to a device.
 func Rows(device gpu.Device) []Row {
-	return slices.DeleteFunc(slices.Concat(matMulRows, convRows, memoryRows, mlRows, attentionRows, decodingRows, hashRows, userKernelRows), func(row Row) bool {
+	return slices.DeleteFunc(slices.Concat(matMulRows, convRows, memoryRows, mlRows, attentionRows, decodingRows, hashRows, signatureRows(), userKernelRows), func(row Row) bool {
 		return row.GPUOnly && device.Backend == gpu.CPU
 	})
 }

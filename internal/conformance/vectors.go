@@ -1,0 +1,93 @@
+package conformance
+
+import (
+	"bufio"
+	"encoding/hex"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/puregpu/puregpu/internal/testenv"
+)
+
+// vectorFile is the lines of one file of known answers.
+type vectorFile struct {
+	dir   string
+	lines [][]byte
+}
+
+// vectorRunners holds a runner for each "family/file", or for all of a "family".
+var vectorRunners = map[string]func(r *rig, file vectorFile){
+	"tensor":        runTensorVectors,
+	"files":         runFileVectors,
+	"crypto/sha256": runSHA256Vectors,
+
+	"crypto/bip340_verify":     runBIP340Vectors,
+	"crypto/ecdsa_p256_verify": runP256Vectors,
+	"crypto/ed25519_verify":    runEd25519Vectors,
+	"crypto/secp256k1_recover": runRecoveryVectors,
+}
+
+func runVectors(t *testing.T) {
+	root := testenv.NeedVectors(t)
+	families, err := os.ReadDir(root)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, family := range families {
+		paths, _ := filepath.Glob(filepath.Join(root, family.Name(), "*.jsonl")) // the pattern is valid
+		if len(paths) == 0 {
+			continue
+		}
+		t.Run(family.Name(), func(t *testing.T) {
+			onEveryBackend(t, func(r *rig) {
+				for _, path := range paths {
+					name := strings.TrimSuffix(filepath.Base(path), ".jsonl")
+					r.run(name, func(r *rig) { r.runVectorFile(family.Name(), name, path) })
+				}
+			})
+		})
+	}
+}
+
+func (r *rig) runVectorFile(family, name, path string) {
+	runner := vectorRunners[family]
+	if runner == nil {
+		runner = vectorRunners[family+"/"+name]
+	}
+	if runner == nil {
+		r.Skipf("the library does not offer %s/%s", family, name)
+	}
+	source, err := os.Open(path)
+	r.ok(err)
+	defer func() { r.ok(source.Close()) }()
+	file, scanner := vectorFile{dir: filepath.Dir(path)}, bufio.NewScanner(source)
+	scanner.Buffer(nil, 1<<30)
+	for scanner.Scan() {
+		if line := strings.TrimSpace(scanner.Text()); line != "" {
+			file.lines = append(file.lines, []byte(line))
+		}
+	}
+	r.ok(scanner.Err())
+	runner(r, file)
+}
+
+// decodeAll parses every line of a file.
+func decodeAll[Case any](r *rig, file vectorFile) []Case {
+	r.Helper()
+	cases := make([]Case, len(file.lines))
+	for i, line := range file.lines {
+		r.ok(json.Unmarshal(line, &cases[i]))
+	}
+	return cases
+}
+
+// hexBytes is bytes that a vector gives in hexadecimal.
+type hexBytes []byte
+
+func (h *hexBytes) UnmarshalText(text []byte) (err error) {
+	*h, err = hex.DecodeString(string(text))
+	return err
+}
