@@ -46,9 +46,18 @@ func holds(bundle []byte, builds Builds) bool {
 func (t *Translation) isCurrent(bundle []byte) bool {
 	packed := driver.Program{Bundle: string(bundle)}
 	for _, c := range compilers {
-		if _, err := packed.Build(c.to); err != nil && t.Sources[c.from] != nil {
+		if _, err := packed.Build(c.to); err != nil && t.Sources[c.from] != nil && !c.isOptional() {
 			return false
 		}
 	}
 	return holds(bundle, t.Sources)
+}
+
+// isComplete reports whether a bundle has every binary that this machine can make.
+func (t *Translation) isComplete(bundle []byte) bool {
+	packed := driver.Program{Bundle: string(bundle)}
+	return !slices.ContainsFunc(compilers, func(c compiler) bool {
+		_, err := packed.Build(c.to)
+		return err != nil && c.applies(t)
+	})
 }

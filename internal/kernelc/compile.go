@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/puregpu/puregpu/driver"
 )
@@ -22,6 +23,19 @@ type compiler struct {
 	command  func(t *Translation) []string
 }
 
+// isOptional reports a binary that the backend can do without, since few machines have its compiler.
+func (c compiler) isOptional() bool { return c.to == driver.Metallib }
+
+// applies reports whether this machine makes the binary for a translation.
+func (c compiler) applies(t *Translation) bool {
+	return t.Sources[c.from] != nil && (!c.isOptional() || hasMetalCompiler())
+}
+
+// A Mac has xcrun even without Xcode, and Xcode may lack its Metal toolchain.
+var hasMetalCompiler = sync.OnceValue(func() bool {
+	return exec.Command("xcrun", "-sdk", "macosx", "metal", "--version").Run() == nil
+})
+
 var compilers = []compiler{
 	{driver.CUDASource, driver.PTX, func(t *Translation) []string {
 		return []string{
@@ -32,9 +46,16 @@ var compilers = []compiler{
 	{driver.GLSL, driver.SPIRV, func(*Translation) []string {
 		return []string{"glslangValidator", "--quiet", "--target-env", "vulkan1.2", "-g0", "-o", string(driver.SPIRV), string(driver.GLSL)}
 	}},
+	{driver.MSL, driver.Metallib, func(*Translation) []string {
+		return []string{
+			"xcrun", "-sdk", "macosx", "metal", "-std=macos-metal2.4", "-mmacosx-version-min=12.0",
+			"-fno-fast-math", "-ffp-contract=off", "-w", "-o", string(driver.Metallib), string(driver.MSL),
+		}
+	}},
 }
 
 // Compile returns the sources with their binaries: those in the given formats, or all.
+// It leaves out the metallib on a machine without Apple's compiler.
 func (t *Translation) Compile(ctx context.Context, formats ...driver.Format) (builds Builds, err error) {
 	dir, err := os.MkdirTemp("", "puregpu-build")
 	if err != nil {
@@ -44,7 +65,7 @@ func (t *Translation) Compile(ctx context.Context, formats ...driver.Format) (bu
 
 	builds = maps.Clone(t.Sources)
 	for _, c := range compilers {
-		if builds[c.from] != nil && (formats == nil || slices.Contains(formats, c.to)) {
+		if (formats == nil || slices.Contains(formats, c.to)) && c.applies(t) {
 			if builds[c.to], err = c.run(ctx, t, dir); err != nil {
 				return nil, fmt.Errorf("compiling %s: %w", t.Program.Name, err)
 			}

@@ -137,7 +137,7 @@ func (p *Package) Write(ctx context.Context, force bool) error {
 
 func (p *Package) writeBundle(ctx context.Context, t *Translation, force bool) error {
 	existing, _ := os.ReadFile(p.bundleFile(t)) // a missing one is stale
-	if !force && t.isCurrent(existing) {
+	if !force && t.isCurrent(existing) && t.isComplete(existing) {
 		return nil
 	}
 	reusable := existing

@@ -3,6 +3,7 @@ package emit
 import (
 	"fmt"
 	"maps"
+	"strings"
 
 	"github.com/puregpu/puregpu/internal/kernelc/ir"
 )
@@ -40,6 +41,26 @@ func (c *cLike) hiddenArgs(f *ir.Func) (names []string) {
 }
 
 func (c *cLike) typeName(t *ir.Type) string { return t.Name }
+
+// initialiser spells a value in braces alone, as a constant must be.
+func (c *cLike) initialiser(e ir.Expr) string {
+	composite, ok := e.(ir.Composite)
+	if !ok {
+		return c.printer.expr(e)
+	}
+	members := make([]string, len(composite.Members))
+	for i, member := range composite.Members {
+		members[i] = c.initialiser(member)
+	}
+	return inBraces(composite.T, members)
+}
+
+func inBraces(t *ir.Type, members []string) string {
+	if t.Kind == ir.KindArray {
+		return "{{" + strings.Join(members, ", ") + "}}"
+	}
+	return "{" + strings.Join(members, ", ") + "}"
+}
 
 // expr does signed arithmetic as unsigned, which has the same bits and wraps.
 func (c *cLike) expr(e ir.Expr) string {

@@ -127,22 +127,6 @@ func (c *openCL) globalDecl(v *ir.Var) string {
 	return fmt.Sprintf("__constant %s %s = %s;", v.T.Name, v.Name, c.initialiser(v.Init))
 }
 
-// initialiser spells a value in braces alone, as a constant must be.
-func (c *openCL) initialiser(e ir.Expr) string {
-	composite, ok := e.(ir.Composite)
-	if !ok {
-		return c.printer.expr(e)
-	}
-	members := make([]string, len(composite.Members))
-	for i, member := range composite.Members {
-		members[i] = c.initialiser(member)
-	}
-	if composite.T.Kind == ir.KindArray {
-		return "{{" + strings.Join(members, ", ") + "}}"
-	}
-	return "{" + strings.Join(members, ", ") + "}"
-}
-
 func (c *openCL) hiddenArgs(f *ir.Func) []string {
 	if len(c.sharedFields) > 0 {
 		return append(c.cLike.hiddenArgs(f), "group")

@@ -143,6 +143,9 @@ func (u *unit) checkLimits(k *source.Kernel) {
 	if u.kernel.UsesSubgroups && k.GroupSize[0]%widestSubgroup != 0 {
 		u.refuseAt(pos, "a kernel that uses subgroups needs a multiple of %d threads along X", widestSubgroup)
 	}
+	if u.kernel.UsesFloat64 && k.MetalOnly {
+		u.refuseAt(pos, "Metal has no float64")
+	}
 	if pos := ir.FindDivergentBarrier(u.kernel); pos.IsValid() {
 		u.refuseAt(pos, "only some threads of a group may reach this barrier or shuffle: it depends on a thread-dependent branch, loop, return or panic")
 	}

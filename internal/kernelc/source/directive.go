@@ -38,6 +38,7 @@ type Kernel struct {
 	GroupSize [3]int // group=XxYxZ
 	Resident  int    // resident=N: groups that should fit on one multiprocessor
 	Extended  bool   // limits=extended
+	MetalOnly bool   // only=metal
 
 	File    string   // source=NAME.cu
 	Arch    int      // arch=N: the least compute capability
@@ -157,6 +158,9 @@ func (k *Kernel) setOption(key, value string) bool {
 	case "limits":
 		k.Extended = value == "extended"
 		return k.Extended
+	case "only":
+		k.MetalOnly = value == "metal"
+		return k.MetalOnly
 	}
 	return false
 }
