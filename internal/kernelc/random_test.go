@@ -153,8 +153,20 @@ func virtualPackage(t *testing.T, name string) string {
 
 func TestRandomProgramsMatchGo(t *testing.T) {
 	t.Parallel()
+	matchGo(t, targets, strings.NewReplacer())
+}
+
+// Nearly every program uses float64, which Metal lacks, so it gets them with float32 in its place.
+func TestRandomProgramsWithoutFloat64MatchGo(t *testing.T) {
+	t.Parallel()
+	metal := slices.DeleteFunc(slices.Clone(targets), func(x target) bool { return !strings.HasPrefix(x.name, "metal") })
+	matchGo(t, metal, strings.NewReplacer(" | float64", "", "float64", "float32"))
+}
+
+func matchGo(t *testing.T, targets []target, edit *strings.Replacer) {
 	folder, batches, inputs := virtualPackage(t, "random"), randomBatches(), programInputs()
 	programs, main := randomSource(t, batches)
+	programs = []byte(edit.Replace(string(programs)))
 	files := map[string][]byte{filepath.Join(folder, "programs.go"): programs, filepath.Join(folder, "main.go"): main}
 	want := digestsFromGo(t, folder, files, inputs)
 
