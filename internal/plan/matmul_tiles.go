@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/kernels/arith"
 	"github.com/puregpu/puregpu/kernels/dtype"
@@ -29,6 +30,8 @@ var (
 	integerTiles = &tiling{&gen.SmallIntegerKernel, launchIntegerTiles, tile.Small, tile.Small, 0}
 
 	registerTiles = &tiling{&gen.RegistersFloat32Kernel, gen.RegistersFloat32, 128, 128, dtype.Float32}
+	// simdgroupTiles is checked on float32, and takes the narrow floats too, through the portable codec.
+	simdgroupTiles = &tiling{&gen.SIMDGroupFloat32Kernel, gen.SIMDGroupFloat32, matmul.SIMDGroupSide, matmul.SIMDGroupSide, dtype.Float32}
 	// Tensor-core tilings go from the smallest to the largest.
 	float16Tiles = [...]*tiling{
 		{&gen.TensorCoreSmallFloat16Kernel, gen.TensorCoreSmallFloat16, 64, 64, dtype.Float16},
@@ -154,7 +157,7 @@ func (op *matMulOp) chooseTiling(q device.Queue) *tiling {
 		op.a.Strides[op.a.Rank-1] == 1, op.b.Strides[op.b.Rank-2] == 1, op.suitsLibrary(q),
 	}
 	winner := Fastest(q, class, func() Contest { return op.contest(op.entrants(q)) })
-	for _, family := range [][]*tiling{{largeTiles, registerTiles, libraryTiles[op.dst.Type]}, float16Tiles[:], bfloat16Tiles[:]} {
+	for _, family := range [][]*tiling{{largeTiles, registerTiles, simdgroupTiles, libraryTiles[op.dst.Type]}, float16Tiles[:], bfloat16Tiles[:]} {
 		if i := slices.IndexFunc(family, func(t *tiling) bool { return t.kernel == winner }); i >= 0 {
 			return family[i]
 		}
@@ -192,6 +195,9 @@ func (op *matMulOp) entrants(q device.Queue) (entrants []*tiling) {
 	}
 	if !thin && wide != nil && op.tiles(wide) >= units/2 && op.columns() > large.columns && !isUntimed(q) {
 		enter(wide, nil)
+	}
+	if info := q.Device().Info(); info.Backend == driver.Metal && info.Capabilities.MatrixUnits && simdgroupTiles.usable(q) {
+		entrants = slices.Insert(entrants, 0, simdgroupTiles)
 	}
 	if op.suitsLibrary(q) && !isUntimed(q) {
 		enter(libraryTiles[op.dst.Type], nil)

@@ -8,7 +8,7 @@ import (
 	"github.com/puregpu/puregpu/kernels/strided"
 )
 
-// GroupSize is the threads in a group of each kernel that is written in Go.
+// GroupSize is the threads in a group of each portable kernel.
 const GroupSize = 256
 
 // Operand is a factor, seen along its own outer dimension and the shared inner one.
