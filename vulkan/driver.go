@@ -12,7 +12,10 @@ package vulkan
 
 import (
 	"fmt"
+	"os"
+	"path"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -44,7 +47,7 @@ var _ driver.Driver = (*Driver)(nil)
 
 // New returns a driver, which loads nothing until it is asked for a device.
 func New(opts Options) *Driver {
-	libraries := systemLibraries()
+	libraries := systemLibraries(runtime.GOOS, os.Getenv("VULKAN_SDK"))
 	if opts.Library != "" {
 		libraries = []string{opts.Library}
 	}
@@ -61,16 +64,22 @@ func New(opts Options) *Driver {
 	}
 }
 
-func systemLibraries() []string {
-	switch runtime.GOOS {
+func systemLibraries(goos, sdk string) (names []string) {
+	switch goos {
 	case "windows":
 		return []string{"vulkan-1.dll"}
 	case "darwin":
 		// The dynamic linker does not search the folders that Homebrew and the SDK fill.
-		return []string{
-			"libvulkan.1.dylib", "/opt/homebrew/lib/libvulkan.1.dylib", "/usr/local/lib/libvulkan.1.dylib",
-			"libMoltenVK.dylib", "/opt/homebrew/lib/libMoltenVK.dylib", "/usr/local/lib/libMoltenVK.dylib",
+		folders := []string{"", "/opt/homebrew/lib", "/usr/local/lib"}
+		if path.IsAbs(sdk) {
+			folders = slices.Insert(folders, 1, path.Join(sdk, "lib"))
 		}
+		for _, name := range []string{"libvulkan.1.dylib", "libMoltenVK.dylib"} {
+			for _, folder := range folders {
+				names = append(names, path.Join(folder, name))
+			}
+		}
+		return names
 	}
 	return []string{"libvulkan.so.1"}
 }

@@ -26,8 +26,22 @@ var plainInstances = struct {
 	byLibrary map[string]*instance
 }{byLibrary: map[string]*instance{}}
 
+// openInstance uses the first library that has a device. On macOS a loader may
+// be installed that does not know of MoltenVK, which also works without one.
 func openInstance(libraries []string, validate func(string)) (*instance, error) {
-	library, err := dl.Open(libraries...)
+	var reasons []error
+	for _, name := range libraries {
+		inst, err := instanceOf(name, validate)
+		if err == nil {
+			return inst, nil
+		}
+		reasons = append(reasons, err)
+	}
+	return nil, errors.Join(reasons...)
+}
+
+func instanceOf(name string, validate func(string)) (*instance, error) {
+	library, err := dl.Open(name)
 	if err != nil {
 		return nil, err
 	}
