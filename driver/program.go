@@ -37,7 +37,7 @@ const (
 //
 // In OpenCL C the kernel is called [EntryPoint]. It takes the whole allocation of
 // each buffer, and then a constant buffer that holds the 8-byte offset of each,
-// followed by Launch.Args.
+// followed by Launch.Args. So it does in MSL, from [[buffer(0)]] on.
 type Program struct {
 	Name      string
 	GroupSize [3]int

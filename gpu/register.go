@@ -8,6 +8,7 @@ import (
 	"github.com/puregpu/puregpu/cpu"
 	"github.com/puregpu/puregpu/cuda"
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/metal"
 	"github.com/puregpu/puregpu/opencl"
 	"github.com/puregpu/puregpu/rocm"
 	"github.com/puregpu/puregpu/vulkan"
@@ -29,6 +30,7 @@ func driversLocked() []driver.Driver {
 	if registry.drivers == nil {
 		registry.drivers = []driver.Driver{
 			cuda.New(cuda.Options{}),
+			metal.New(metal.Options{}),
 			rocm.New(rocm.Options{}),
 			vulkan.New(vulkan.Options{}),
 			opencl.New(opencl.Options{}),

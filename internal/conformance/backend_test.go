@@ -17,6 +17,7 @@ import (
 	"github.com/puregpu/puregpu/internal/standin/cudasim"
 	"github.com/puregpu/puregpu/internal/standin/hipsim"
 	"github.com/puregpu/puregpu/internal/testenv"
+	"github.com/puregpu/puregpu/metal"
 	"github.com/puregpu/puregpu/opencl"
 	"github.com/puregpu/puregpu/rocm"
 	"github.com/puregpu/puregpu/vulkan"
@@ -39,9 +40,11 @@ var (
 		newBackend("opencl", func(*backend) (driver.Driver, error) {
 			return opencl.New(opencl.Options{CacheDir: "off", CompilerFlags: testenv.OpenCLFlags()}), nil
 		}),
+		newBackend("metal", func(*backend) (driver.Driver, error) { return metal.New(metal.Options{}), nil }),
 		newBackend("rocm", func(*backend) (driver.Driver, error) { return rocm.New(rocm.Options{}), nil }),
 		newBackend(standIn, cudaStandIn),
 		newBackend("rocm-standin", rocmStandIn),
+		newBackend("metal-standin", metalStandIn),
 	}
 	atExit []func() error
 )

@@ -11,6 +11,7 @@ import (
 	"github.com/puregpu/puregpu/internal/standin/cudasim"
 	"github.com/puregpu/puregpu/internal/standin/hipsim"
 	"github.com/puregpu/puregpu/internal/testenv"
+	"github.com/puregpu/puregpu/metal"
 	"github.com/puregpu/puregpu/opencl"
 	"github.com/puregpu/puregpu/rocm"
 	"github.com/puregpu/puregpu/vulkan"
@@ -52,6 +53,12 @@ var targets = []target{
 			return cudasim.WithSource(translation.Program, string(translation.Sources[driver.CUDASource]))
 		},
 	},
+	{
+		name:  "metal",
+		start: func(t *testing.T) driver.Driver { return backend(t, metal.New(metal.Options{})) },
+		build: compiledBy("go", driver.MSL), // the driver is its compiler
+	},
+	{name: "metal-standin", start: startMetalStandIn, build: checkedMSL},
 	{
 		name:  "rocm",
 		start: func(t *testing.T) driver.Driver { return backend(t, rocm.New(rocm.Options{CacheDir: "off"})) },

@@ -53,5 +53,11 @@ func Translate(program *source.Program, k *source.Kernel, options Options) (*Tra
 		driver.GLSL:       []byte(emit.GLSL(lowered)),
 		driver.OpenCLC:    []byte(emit.OpenCL(lowered)),
 	}
+	if k.MetalOnly {
+		clear(t.Sources)
+	}
+	if !lowered.UsesFloat64 {
+		t.Sources[driver.MSL] = []byte(emit.MSL(lowered))
+	}
 	return t, nil
 }
