@@ -54,9 +54,6 @@ var (
 
 // compile wraps the entry points of some MSL as one kernel for the executor.
 func compile(source string) (functions []*function, err error) {
-	if !strings.Contains(source, includeLine) {
-		return nil, fmt.Errorf("program_source: the stand-in needs %s", includeLine)
-	}
 	var cases strings.Builder
 	for i, match := range entryPattern.FindAllStringSubmatch(source, -1) {
 		f := &function{

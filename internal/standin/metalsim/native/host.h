@@ -10,8 +10,6 @@ static thread_local unsigned simdWidth;
 
 inline unsigned flatIndex() { return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z); }
 
-namespace metal {
-
 using uchar = unsigned char;
 using ushort = unsigned short;
 using uint = unsigned;
@@ -40,6 +38,8 @@ using float4 = Vector4<float>;
 struct alignas(16) uint3 {
   uint x, y, z;
 };
+
+namespace metal {
 
 // Position is the value of an attribute, which a kernel takes as a scalar or as a vector.
 struct Position {
