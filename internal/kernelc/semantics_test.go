@@ -141,7 +141,12 @@ func TestInexactFunctionsKeepTheirBounds(t *testing.T) {
 		inputs = append(inputs, x)
 	}
 	everywhere(t, func(t *testing.T, q device.Queue) {
-		needKernel(t, q, &gen.ApproximateKernel)
+		var doubles [][7]float64
+		if q.Device().Supports(&gen.ApproximateDoublesKernel) {
+			wide := zeroed[[7]float64](t, q, len(inputs))
+			check(t, gen.ApproximateDoubles(q, device.Groups(len(inputs)), wide, upload(t, q, inputs)))
+			doubles = download(t, q, wide)
+		}
 		results := zeroed[testkernels.Approximations](t, q, len(inputs))
 		check(t, gen.Approximate(q, device.Groups(len(inputs)), results, upload(t, q, inputs)))
 		for i, got := range download(t, q, results) {
@@ -159,8 +164,11 @@ func TestInexactFunctionsKeepTheirBounds(t *testing.T) {
 			if fused, separate := float32(x*x+1), float32(x*x)+1; got.MulAdd != fused && got.MulAdd != separate {
 				t.Fatalf("x*x + 1 of %g is %g, want %g or %g", x, got.MulAdd, fused, separate)
 			}
+			if doubles == nil {
+				continue
+			}
 			for n, want := range [...]float64{3 / x, math.Sqrt(x), math.Exp(x), math.Log(x), math.Tanh(x), math.Erf(x), math.Atan(x)} {
-				within(fmt.Sprint("float64 function ", n), got.Doubles[n], want, math.Ldexp(4, math.Ilogb(want)-52))
+				within(fmt.Sprint("float64 function ", n), doubles[i][n], want, math.Ldexp(4, math.Ilogb(want)-52))
 			}
 		}
 	})

@@ -95,7 +95,6 @@ func fromIntegers[F simt.Float](r *Trace, n, m uint64) [9]F {
 // Approximations holds the results whose rounding may differ between devices.
 type Approximations struct {
 	Quotient, Root, Exp2, Log2, MulAdd float32
-	Doubles                            [7]float64
 }
 
 // Approximate applies the inexact functions to positive numbers.
@@ -103,11 +102,17 @@ type Approximations struct {
 //simt:kernel group=1
 func Approximate(t *simt.Thread, results []Approximations, inputs []float32) {
 	x := inputs[t.GlobalX()]
-	wide := float64(x)
 	results[t.GlobalX()] = Approximations{
 		Quotient: 3 / x, Root: simt.Sqrt(x), Exp2: simt.FastExp2(x), Log2: simt.FastLog2(x), MulAdd: x*x + 1,
-		Doubles: [...]float64{3 / wide, math.Sqrt(wide), math.Exp(wide), math.Log(wide), math.Tanh(wide), math.Erf(wide), math.Atan(wide)},
 	}
+}
+
+// ApproximateDoubles is Approximate for float64, which not every device has.
+//
+//simt:kernel group=1
+func ApproximateDoubles(t *simt.Thread, results [][7]float64, inputs []float32) {
+	x := float64(inputs[t.GlobalX()])
+	results[t.GlobalX()] = [...]float64{3 / x, math.Sqrt(x), math.Exp(x), math.Log(x), math.Tanh(x), math.Erf(x), math.Atan(x)}
 }
 
 // Narrowed is one float32 in each narrow format.
