@@ -174,3 +174,5 @@ inline bool atomic_compare_exchange_weak_explicit(atomic_uint* word, uint* expec
 #define threadgroup
 #define constant const
 #define double Metal_has_no_double
+// Inlining everything would only slow the host's compiler down.
+#define always_inline unused
