@@ -85,7 +85,7 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 		for _, pkg := range packages {
 			generated = slices.DeleteFunc(generated, func(dir string) bool { return dir == pkg.Dir })
 			for _, path := range pkg.Stale() {
-				t.Errorf("%s is stale; run go generate ./kernels/ ./internal/kernelc/...", path)
+				t.Errorf("%s is stale; run go generate ./...", path)
 			}
 		}
 	}

@@ -28,7 +28,13 @@ func (c compiler) isOptional() bool { return c.to == driver.Metallib }
 
 // applies reports whether this machine makes the binary for a translation.
 func (c compiler) applies(t *Translation) bool {
-	return t.Sources[c.from] != nil && (!c.isOptional() || hasMetalCompiler())
+	if t.Sources[c.from] == nil {
+		return false
+	} else if c.to == driver.Metallib {
+		return hasMetalCompiler()
+	}
+	_, err := exec.LookPath(c.command(t)[0])
+	return err == nil
 }
 
 // A Mac has xcrun even without Xcode, and Xcode may lack its Metal toolchain.
@@ -55,7 +61,7 @@ var compilers = []compiler{
 }
 
 // Compile returns the sources with their binaries: those in the given formats, or all.
-// It leaves out the metallib on a machine without Apple's compiler.
+// It leaves out those whose compiler this machine lacks.
 func (t *Translation) Compile(ctx context.Context, formats ...driver.Format) (builds Builds, err error) {
 	dir, err := os.MkdirTemp("", "puregpu-build")
 	if err != nil {

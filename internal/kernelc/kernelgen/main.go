@@ -31,5 +31,8 @@ func generate(options kernelc.Options, force bool, patterns []string) error {
 			return err
 		}
 	}
+	if missing := kernelc.MissingFrom(packages); missing != nil {
+		return fmt.Errorf("%v", missing)
+	}
 	return nil
 }

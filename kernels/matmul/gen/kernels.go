@@ -698,6 +698,55 @@ func runScaleByFewRows(groups [3]int, buffers [][]byte, raw []byte, first, last 
 	return grid.RunGroups(first, last, func(t *simt_.Thread) { matmul_.ScaleByFewRows(t, p0, p1, p2, p3, p4, p5, p6) })
 }
 
+// SIMDGroupFloat32 launches matmul.SIMDGroupFloat32 over a grid of groups of 128 threads.
+func SIMDGroupFloat32(q device.Queue, grid device.Grid, dst device.Span, a device.Span, b device.Span, bias device.Span, residual device.Span, plan matmul_.Plan) error {
+	args := argsOfSIMDGroupFloat32{p0: dst.Size(), p1: a.Size(), p2: b.Size(), p3: bias.Size(), p4: residual.Size(), p5: plan}
+	return q.Launch(&SIMDGroupFloat32Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), dst, a, b, bias, residual)
+}
+
+// SIMDGroupFloat32Kernel is what [SIMDGroupFloat32] launches.
+var SIMDGroupFloat32Kernel = device.Kernel{Describe: describeSIMDGroupFloat32}
+
+type argsOfSIMDGroupFloat32 struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     int
+	p5     matmul_.Plan
+}
+
+//go:embed builds/SIMDGroupFloat32.zip
+var bundleOfSIMDGroupFloat32 string
+
+func describeSIMDGroupFloat32() *driver.Program {
+	return &driver.Program{
+		Name:                "matmul.SIMDGroupFloat32",
+		GroupSize:           [3]int{128, 1, 1},
+		Writes:              []bool{true, false, false, false, false},
+		ArgsSize:            680,
+		SharedMemory:        9472,
+		DynamicSharedMemory: 0,
+		Needs:               driver.Needs{Float64: false, Subgroups: true, ComputeCapability: 0},
+		Host:                runSIMDGroupFloat32,
+		Bundle:              bundleOfSIMDGroupFloat32,
+	}
+}
+
+func runSIMDGroupFloat32(groups [3]int, buffers [][]byte, raw []byte, first, last int) error {
+	args := (*argsOfSIMDGroupFloat32)(unsafe.Pointer(&raw[0]))
+	p0 := device.Elements[byte](buffers[0])
+	p1 := device.Elements[byte](buffers[1])
+	p2 := device.Elements[byte](buffers[2])
+	p3 := device.Elements[byte](buffers[3])
+	p4 := device.Elements[byte](buffers[4])
+	p5 := args.p5
+	grid := device.HostGrid(groups, args.header, [3]int{128, 1, 1}, false)
+	return grid.RunGroups(first, last, func(t *simt_.Thread) { matmul_.SIMDGroupFloat32(t, p0, p1, p2, p3, p4, p5) })
+}
+
 // LargeFloat32 launches matmul.LargeFloat32 over a grid of groups of 256 threads.
 func LargeFloat32(q device.Queue, grid device.Grid, dst device.Span, a device.Span, b device.Span, bias device.Span, residual device.Span, plan matmul_.Plan) error {
 	args := argsOfLargeFloat32{p0: dst.Size(), p1: a.Size(), p2: b.Size(), p3: bias.Size(), p4: residual.Size(), p5: plan}

@@ -333,7 +333,7 @@ func describeApproximate() *driver.Program {
 		ArgsSize:            40,
 		SharedMemory:        0,
 		DynamicSharedMemory: 0,
-		Needs:               driver.Needs{Float64: true, Subgroups: false, ComputeCapability: 0},
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
 		Host:                runApproximate,
 		Bundle:              bundleOfApproximate,
 	}
@@ -352,6 +352,57 @@ func runApproximate(groups [3]int, buffers [][]byte, raw []byte, first, last int
 		for x := range 1 {
 			rows.Place(t, x)
 			testkernels_.Approximate(t, p0, p1)
+		}
+	}
+	return nil
+}
+
+// ApproximateDoubles launches testkernels.ApproximateDoubles over a grid of groups of 1 threads.
+func ApproximateDoubles(q device.Queue, grid device.Grid, results device.Slice[[7]float64], inputs device.Slice[float32]) error {
+	args := argsOfApproximateDoubles{p0: results.Len(), p1: inputs.Len()}
+	return q.Launch(&ApproximateDoublesKernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), results.Span(), inputs.Span())
+}
+
+// ApproximateDoublesKernel is what [ApproximateDoubles] launches.
+var ApproximateDoublesKernel = device.Kernel{Describe: describeApproximateDoubles}
+
+type argsOfApproximateDoubles struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+}
+
+//go:embed builds/ApproximateDoubles.zip
+var bundleOfApproximateDoubles string
+
+func describeApproximateDoubles() *driver.Program {
+	return &driver.Program{
+		Name:                "testkernels.ApproximateDoubles",
+		GroupSize:           [3]int{1, 1, 1},
+		Writes:              []bool{true, false},
+		ArgsSize:            40,
+		SharedMemory:        0,
+		DynamicSharedMemory: 0,
+		Needs:               driver.Needs{Float64: true, Subgroups: false, ComputeCapability: 0},
+		Host:                runApproximateDoubles,
+		Bundle:              bundleOfApproximateDoubles,
+	}
+}
+
+func runApproximateDoubles(groups [3]int, buffers [][]byte, raw []byte, first, last int) error {
+	args := (*argsOfApproximateDoubles)(unsafe.Pointer(&raw[0]))
+	p0 := device.Elements[[7]float64](buffers[0])
+	p1 := device.Elements[float32](buffers[1])
+	grid := device.HostGrid(groups, args.header, [3]int{1, 1, 1}, true)
+	rows, err := grid.Rows(first, last)
+	if err != nil {
+		return err
+	}
+	for t := new(simt_.Thread); rows.Next(t); {
+		for x := range 1 {
+			rows.Place(t, x)
+			testkernels_.ApproximateDoubles(t, p0, p1)
 		}
 	}
 	return nil
