@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/pci"
 )
 
 // adapter is a physical device and what it reports. Whatever it is too old to
@@ -141,7 +142,7 @@ func (a *adapter) describe() driver.Info {
 	info := driver.Info{
 		Backend:          driver.Vulkan,
 		Name:             goString(a.properties.deviceName[:]),
-		Vendor:           vendorName(a.properties.vendorID),
+		Vendor:           pci.VendorName(a.properties.vendorID),
 		DriverVersion:    a.driverVersion(),
 		IsDiscrete:       a.properties.deviceType == vkPhysicalDeviceTypeDiscreteGPU,
 		IsUnifiedMemory:  a.isUnified(),
@@ -181,17 +182,4 @@ func (a *adapter) driverVersion() string {
 
 func versionString(version uint32) string {
 	return fmt.Sprintf("%d.%d.%d", version>>22&0x7f, version>>12&0x3ff, version&0xfff)
-}
-
-var vendorNames = map[uint32]string{
-	0x1002: "AMD", 0x1010: "Imagination", 0x106b: "Apple", 0x10de: "NVIDIA", 0x13b5: "Arm",
-	0x1414: "Microsoft", 0x14e4: "Broadcom", 0x1ae0: "Google", 0x5143: "Qualcomm", 0x8086: "Intel",
-	0x10005: "Mesa",
-}
-
-func vendorName(id uint32) string {
-	if name, ok := vendorNames[id]; ok {
-		return name
-	}
-	return fmt.Sprintf("vendor %#04x", id)
 }

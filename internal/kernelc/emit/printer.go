@@ -40,6 +40,8 @@ type printer struct {
 	kernel  *ir.Kernel
 	// addressOf goes before an argument that is passed by reference.
 	addressOf string
+	// ownStmt, if set, may print a statement in place of the common way, and says whether it did.
+	ownStmt func(s ir.Stmt) bool
 
 	// What the entry point reaches, each after what it depends on.
 	funcs    []*ir.Func
@@ -158,7 +160,9 @@ func (p *printer) functions() {
 func (p *printer) block(block []ir.Stmt) {
 	p.indent++
 	for _, s := range block {
-		p.stmt(s)
+		if p.ownStmt == nil || !p.ownStmt(s) {
+			p.stmt(s)
+		}
 	}
 	p.indent--
 }
