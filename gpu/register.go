@@ -11,6 +11,7 @@ import (
 	"github.com/puregpu/puregpu/opencl"
 	"github.com/puregpu/puregpu/rocm"
 	"github.com/puregpu/puregpu/vulkan"
+	"github.com/puregpu/puregpu/webgpu"
 )
 
 var registry struct {
@@ -31,7 +32,7 @@ func driversLocked() []driver.Driver {
 			cuda.New(cuda.Options{}),
 			rocm.New(rocm.Options{}),
 			vulkan.New(vulkan.Options{}),
-			opencl.New(opencl.Options{}),
+			opencl.New(opencl.Options{}), webgpu.New(webgpu.Options{}),
 			cpu.New(),
 		}
 	}

@@ -10,7 +10,7 @@ packages=(
 	glslang=16.6.0 spirv-tools=2026.4
 	mesa-lavapipe=26.2 vulkan-validation-layers=1.4.341
 	libvulkan-headers=1.4.341 libvulkan-loader=1.4.341
-	wgpu-native=27 hip-runtime-amd=6.3
+	wgpu-native=27 webgpu-headers hip-runtime-amd=6.3
 	openblas=0.3.34 golangci-lint=2.12.2 ruff mypy
 )
 debian_packages=(g++ clang-19 lld-19 qemu-user-static libvulkan1 pocl-opencl-icd ocl-icd-libopencl1 opencl-c-headers)

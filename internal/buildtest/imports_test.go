@@ -12,7 +12,7 @@ const module = "github.com/puregpu/puregpu/"
 // layers lists the library's packages from the bottom up. A package belongs to
 // the last pattern that it matches, and imports none from a later one.
 var layers = []string{
-	`^(driver|internal/(dl|layout|parallel|diskcache))$`,
+	`^(driver|internal/(dl|layout|parallel|diskcache|pci))$`,
 	`^kernels`,
 	`^(cpu|cuda|metal|rocm|vulkan|opencl|webgpu|internal/(cudalike|host|tensorfile|verify|cublas))`,
 	`^gpu/device$`,

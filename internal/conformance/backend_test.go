@@ -20,6 +20,7 @@ import (
 	"github.com/puregpu/puregpu/opencl"
 	"github.com/puregpu/puregpu/rocm"
 	"github.com/puregpu/puregpu/vulkan"
+	"github.com/puregpu/puregpu/webgpu"
 )
 
 // backend is a driver under test, with one session that tests share so that kernels load once.
@@ -40,6 +41,8 @@ var (
 			return opencl.New(opencl.Options{CacheDir: "off", CompilerFlags: testenv.OpenCLFlags()}), nil
 		}),
 		newBackend("rocm", func(*backend) (driver.Driver, error) { return rocm.New(rocm.Options{}), nil }),
+		newBackend("webgpu", startWebGPU),
+		newBackend("webgpu-baseline", startWebGPU),
 		newBackend(standIn, cudaStandIn),
 		newBackend("rocm-standin", rocmStandIn),
 	}
@@ -87,6 +90,14 @@ func validatedVulkan(b *backend) (driver.Driver, error) {
 		defer mu.Unlock()
 		messages = append(messages, message)
 	}}), nil
+}
+
+func startWebGPU(b *backend) (driver.Driver, error) {
+	baseline := b.name != "webgpu"
+	if baseline && !testenv.Required(b.name) {
+		return nil, errors.New("it runs only where it is asked for")
+	}
+	return webgpu.New(webgpu.Options{Library: testenv.WebGPULibrary(), Baseline: baseline}), nil
 }
 
 func cudaStandIn(b *backend) (driver.Driver, error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/puregpu/puregpu/opencl"
 	"github.com/puregpu/puregpu/rocm"
 	"github.com/puregpu/puregpu/vulkan"
+	"github.com/puregpu/puregpu/webgpu"
 )
 
 // target is one way to run a translation. A new language needs only an entry in targets.
@@ -45,6 +46,8 @@ var targets = []target{
 		},
 		build: compiledBy("go", driver.OpenCLC), // the driver is its compiler
 	},
+	webGPUTarget("webgpu", webgpu.Options{}),
+	webGPUTarget("webgpu-baseline", webgpu.Options{Baseline: true}),
 	{
 		name:  "cuda-standin",
 		start: func(t *testing.T) driver.Driver { return cudasim.New(t).Driver() },
@@ -65,6 +68,19 @@ func rocmStandIn(name string, options hipsim.Options) target {
 	return target{name: name, build: compiledBy("go", driver.CUDASource), start: func(t *testing.T) driver.Driver {
 		testenv.NeedSelected(t, "rocm-standin")
 		return hipsim.New(t, options).Driver()
+	}}
+}
+
+func webGPUTarget(name string, options webgpu.Options) target {
+	options.Library = testenv.WebGPULibrary()
+	d := webgpu.New(options)
+	return target{name: name, build: compiledBy("go", driver.WGSL), start: func(t *testing.T) driver.Driver {
+		if options.Baseline && !testenv.Required(name) {
+			t.Skip("it runs only where it is asked for")
+		}
+		_, err := d.Devices()
+		testenv.NeedBackend(t, name, err)
+		return d
 	}}
 }
 

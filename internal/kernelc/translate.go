@@ -52,6 +52,7 @@ func Translate(program *source.Program, k *source.Kernel, options Options) (*Tra
 		driver.CUDASource: []byte(emit.CUDA(lowered)),
 		driver.GLSL:       []byte(emit.GLSL(lowered)),
 		driver.OpenCLC:    []byte(emit.OpenCL(lowered)),
+		driver.WGSL:       []byte(emit.WGSL(lowered)),
 	}
 	return t, nil
 }
