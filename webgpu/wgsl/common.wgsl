@@ -14,6 +14,7 @@ fn opaque_u64(x: U64) -> U64 { return x | u64_of_u32(zeros.x); }
 fn opaque_f32(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) | zeros.x); }
 fn veiled_f32(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) | zeros.y); }
 
+fn round_f32(x: f32) -> f32 { return round(x); }
 fn with_sign_f32(x: f32, y: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) | (bitcast<u32>(y) & 0x80000000u)); }
 
 fn leading_zeros64(x: U64) -> u32 {

@@ -12,7 +12,7 @@ var wgslIntrinsics = map[string]string{
 
 	// A device may lose the sign of a result that is zero.
 	"simt.Floor": "return with_sign_$R(floor($0), $0);", "simt.Ceil": "return with_sign_$R(ceil($0), $0);",
-	"simt.Trunc": "return with_sign_$R(trunc($0), $0);", "simt.RoundToEven": "return with_sign_$R(round($0), $0);",
+	"simt.Trunc": "return with_sign_$R(trunc($0), $0);", "simt.RoundToEven": "return with_sign_$R(round_$R($0), $0);",
 
 	"bits.Len32":           "return u64_of_u32(32u - countLeadingZeros($0));",
 	"bits.Len64":           "return u64_of_u32(64u - leading_zeros64($0));",
