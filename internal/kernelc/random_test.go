@@ -145,16 +145,38 @@ func randomBatches() [][]uint64 {
 	return slices.Collect(slices.Chunk(seeds, programsPerKernel))
 }
 
+// slowBatches is how many a slow target runs, unless the number of programs is given.
+func slowBatches(of target) int {
+	if testenv.Named(of.name) {
+		return 6
+	}
+	return 1
+}
+
 // virtualPackage returns a folder inside the module that exists only in overlays.
 func virtualPackage(t *testing.T, name string) string {
 	testenv.NeedTool(t, "go")
 	return filepath.Join(testenv.Root(t), "internal", "kernelc", "virtual", name)
 }
 
-func TestRandomProgramsMatchGo(t *testing.T) {
+func TestRandomProgramsMatchGo(t *testing.T) { runRandomPrograms(t, targets, strings.NewReplacer()) }
+
+// Every program mentions float64, so a device that lacks it would otherwise skip them all.
+func TestRandomProgramsWithoutFloat64MatchGo(t *testing.T) {
+	lacking := slices.DeleteFunc(slices.Clone(targets), func(each target) bool {
+		return !each.lacksFloat64 || !testenv.Required(each.name)
+	})
+	if len(lacking) == 0 {
+		t.Skip("no target without float64 is asked for")
+	}
+	runRandomPrograms(t, lacking, strings.NewReplacer("float32 | float64", "float32", "float64", "float32"))
+}
+
+func runRandomPrograms(t *testing.T, targets []target, rewrite *strings.Replacer) {
 	t.Parallel()
 	folder, batches, inputs := virtualPackage(t, "random"), randomBatches(), programInputs()
 	programs, main := randomSource(t, batches)
+	programs = []byte(rewrite.Replace(string(programs)))
 	files := map[string][]byte{filepath.Join(folder, "programs.go"): programs, filepath.Join(folder, "main.go"): main}
 	want := digestsFromGo(t, folder, files, inputs)
 
@@ -171,6 +193,9 @@ func TestRandomProgramsMatchGo(t *testing.T) {
 		translation, err := kernelc.Translate(loaded, kernels[i], kernelc.Options{Checked: batchNumber(seeds)%3 == 2})
 		check(t, err)
 		for _, target := range targets {
+			if target.slow && *seedCount == 0 && i >= slowBatches(target) {
+				continue
+			}
 			t.Run(fmt.Sprintf("%s/%d-%d", target.name, seeds[0], seeds[len(seeds)-1]), func(t *testing.T) {
 				t.Parallel()
 				q := open(t, target.start(t))

@@ -24,6 +24,10 @@ type target struct {
 	start func(t *testing.T) driver.Driver
 	// build makes a fresh translation loadable.
 	build func(t *testing.T, translation *kernelc.Translation) *driver.Program
+
+	lacksFloat64 bool
+	// slow marks a target that takes seconds to compile a random program.
+	slow bool
 }
 
 var asGo = target{name: "cpu", start: func(*testing.T) driver.Driver { return cpu.New() }}
@@ -74,7 +78,7 @@ func rocmStandIn(name string, options hipsim.Options) target {
 func webGPUTarget(name string, options webgpu.Options) target {
 	options.Library = testenv.WebGPULibrary()
 	d := webgpu.New(options)
-	return target{name: name, build: compiledBy("go", driver.WGSL), start: func(t *testing.T) driver.Driver {
+	return target{name: name, lacksFloat64: options.Baseline, slow: true, build: compiledBy("go", driver.WGSL), start: func(t *testing.T) driver.Driver {
 		if options.Baseline && !testenv.Required(name) {
 			t.Skip("it runs only where it is asked for")
 		}
