@@ -38,6 +38,10 @@ const (
 // In OpenCL C the kernel is called [EntryPoint]. It takes the whole allocation of
 // each buffer, and then a constant buffer that holds the 8-byte offset of each,
 // followed by Launch.Args.
+//
+// The WGSL is a function "run", which package webgpu completes with a prelude and
+// an entry point. It binds the whole allocation of each buffer, and then a uniform
+// buffer with four words of the driver's, the 4-byte offset of each buffer, and Launch.Args.
 type Program struct {
 	Name      string
 	GroupSize [3]int
