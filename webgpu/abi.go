@@ -57,11 +57,17 @@ type stringView struct { // WGPUStringView
 
 func viewOf(s string) stringView { return stringView{unsafe.StringData(s), uintptr(len(s))} }
 
-func (v stringView) String() string {
-	if v.data == nil || v.length == ^uintptr(0) {
-		return dl.String(uintptr(unsafe.Pointer(v.data)))
+// libraryString holds no Go pointer, since the address of an empty one may be invalid.
+type libraryString struct{ data, length uintptr } // WGPUStringView
+
+func (s libraryString) String() string {
+	switch {
+	case s.data == 0 || s.length == 0:
+		return ""
+	case s.length == ^uintptr(0):
+		return dl.String(s.data)
 	}
-	return string(unsafe.Slice(v.data, v.length))
+	return string(unsafe.Slice((*byte)(dl.Pointer(s.data)), s.length))
 }
 
 type chainedStruct struct { // WGPUChainedStruct
@@ -92,7 +98,7 @@ type instanceExtras struct { // WGPUInstanceExtras
 
 type adapterInfo struct { // WGPUAdapterInfo
 	nextInChain                                  uintptr
-	vendor, architecture, device, description    stringView
+	vendor, architecture, device, description    libraryString
 	backendType, adapterType, vendorID, deviceID uint32
 }
 

@@ -15,7 +15,8 @@ import (
 
 const (
 	assumedMemory = 4 << 30
-	maxAdapters   = 64
+	// spareHandles is room for adapters that appear between counting and listing, which takes no capacity.
+	spareHandles = 64
 	// maxAddressable keeps every byte offset in a kernel within 32 bits.
 	maxAddressable = 1 << 32
 )
@@ -38,7 +39,7 @@ func findAdapters(wgpu *functions, version string, options Options) ([]*adapter,
 	if instance == 0 {
 		return nil, errors.New("wgpuCreateInstance failed")
 	}
-	handles := make([]handle, wgpu.InstanceEnumerateAdapters.Call(instance, 0, 0)+maxAdapters) // the call takes no capacity
+	handles := make([]handle, wgpu.InstanceEnumerateAdapters.Call(instance, 0, 0)+spareHandles)
 	handles = handles[:wgpu.InstanceEnumerateAdapters.Call(instance, 0, uintptr(unsafe.Pointer(&handles[0])))]
 	var adapters []*adapter
 	for _, h := range handles {

@@ -60,9 +60,9 @@ var callbacks = sync.OnceValue(func() (c struct{ status, statusAndMessage, twoAn
 // value. Windows on amd64 passes its address, and the others its two members.
 func messageAndUserdata(a, b, c uintptr) (string, uintptr) {
 	if runtime.GOOS == "windows" && runtime.GOARCH == "amd64" {
-		return (*stringView)(dl.Pointer(a)).String(), b
+		return (*libraryString)(dl.Pointer(a)).String(), b
 	}
-	return stringView{(*byte)(dl.Pointer(a)), b}.String(), c
+	return libraryString{a, b}.String(), c
 }
 
 // The library reports a failed call through a callback on the caller's thread. Its

@@ -26,7 +26,7 @@ type Options struct {
 	// the default limits. Kernels then emulate 64-bit integers and subgroups.
 	Baseline bool
 	// TotalMemory is the bytes that a device is taken to have, which WebGPU does
-	// not tell. It sizes the memory pool, and is no limit. The default is 4 GiB.
+	// not tell. It sizes the memory pool and bounds one host buffer. The default is 4 GiB.
 	TotalMemory uint64
 }
 
