@@ -71,7 +71,7 @@ func (s libraryString) String() string {
 }
 
 type chainedStruct struct { // WGPUChainedStruct
-	next  uintptr
+	_     uintptr
 	sType uint32
 }
 
@@ -158,18 +158,18 @@ type shaderModuleDescriptor struct { // WGPUShaderModuleDescriptor
 }
 
 type bufferBindingLayout struct { // WGPUBufferBindingLayout
-	nextInChain      uintptr
-	kind             uint32 `c:"type"`
-	hasDynamicOffset uint32
-	minBindingSize   uint64
+	_    uintptr
+	kind uint32 `c:"type"`
+	_    uint32
+	_    uint64
 }
 
 type layoutEntry struct { // WGPUBindGroupLayoutEntry
-	nextInChain uintptr
-	binding     uint32
-	visibility  uint64
-	buffer      bufferBindingLayout
-	_           [8]uintptr
+	_          uintptr
+	binding    uint32
+	visibility uint64
+	buffer     bufferBindingLayout
+	_          [8]uintptr
 }
 
 type groupLayoutDescriptor struct { // WGPUBindGroupLayoutDescriptor
@@ -201,7 +201,7 @@ type pipelineDescriptor struct { // WGPUComputePipelineDescriptor
 }
 
 type groupEntry struct { // WGPUBindGroupEntry
-	nextInChain  uintptr
+	_            uintptr
 	binding      uint32
 	buffer       handle
 	offset, size uint64
