@@ -122,7 +122,7 @@ func TestTheLastIndexWinsInADeterministicSession(t *testing.T) {
 		}
 		r.s = r.fresh(gpu.Deterministic())
 		r.ops = r.s.Tensor()
-		for _, elementType := range []gpu.DType{gpu.Float32, gpu.Bool, gpu.Float64, gpu.BFloat16} {
+		for _, elementType := range r.types(gpu.Float32, gpu.Bool, gpu.Float64, gpu.BFloat16) {
 			r.checkScatter(elementType, gpu.TensorOps.Scatter, nil)
 			r.checkScatter(gpu.Float32, gpu.TensorOps.ScatterAdd, &reductions[0])
 
