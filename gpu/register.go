@@ -12,6 +12,7 @@ import (
 	"github.com/puregpu/puregpu/opencl"
 	"github.com/puregpu/puregpu/rocm"
 	"github.com/puregpu/puregpu/vulkan"
+	"github.com/puregpu/puregpu/webgpu"
 )
 
 var registry struct {
@@ -33,7 +34,7 @@ func driversLocked() []driver.Driver {
 			metal.New(metal.Options{}),
 			rocm.New(rocm.Options{}),
 			vulkan.New(vulkan.Options{}),
-			opencl.New(opencl.Options{}),
+			opencl.New(opencl.Options{}), webgpu.New(webgpu.Options{}),
 			cpu.New(),
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/puregpu/puregpu/opencl"
 	"github.com/puregpu/puregpu/rocm"
 	"github.com/puregpu/puregpu/vulkan"
+	"github.com/puregpu/puregpu/webgpu"
 )
 
 func init() {
@@ -29,6 +30,8 @@ func init() {
 		}),
 		newBackend("metal", func(*backend) (driver.Driver, error) { return metal.New(metal.Options{}), nil }),
 		newBackend("rocm", func(*backend) (driver.Driver, error) { return rocm.New(rocm.Options{}), nil }),
+		newBackend("webgpu", startWebGPU),
+		newBackend("webgpu-baseline", startWebGPU),
 		newBackend(standIn, cudaStandIn),
 		newBackend("rocm-standin", rocmStandIn),
 		newBackend("metal-standin", metalStandIn),
@@ -56,6 +59,14 @@ func validatedVulkan(b *backend) (driver.Driver, error) {
 		defer mu.Unlock()
 		messages = append(messages, message)
 	}}), nil
+}
+
+func startWebGPU(b *backend) (driver.Driver, error) {
+	baseline := b.name != "webgpu"
+	if baseline && !testenv.Required(b.name) {
+		return nil, errors.New("it runs only where it is asked for")
+	}
+	return webgpu.New(webgpu.Options{Library: testenv.WebGPULibrary(), Baseline: baseline}), nil
 }
 
 func cudaStandIn(b *backend) (driver.Driver, error) {

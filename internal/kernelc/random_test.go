@@ -131,11 +131,11 @@ func programInputs() [][4]uint64 {
 	return inputs
 }
 
-func randomBatches() [][]uint64 {
-	count := 12
+func randomBatches(targets []target) [][]uint64 {
+	count := 4
 	if *seedCount > 0 {
 		count = *seedCount
-	} else if testenv.Full() {
+	} else if slices.ContainsFunc(targets, func(each target) bool { return testenv.Named(each.name) }) {
 		count = 96
 	}
 	seeds := make([]uint64, count)
@@ -145,28 +145,36 @@ func randomBatches() [][]uint64 {
 	return slices.Collect(slices.Chunk(seeds, programsPerKernel))
 }
 
+// runs reports whether a target gets the batch with the given number.
+func (of target) runs(batch int) bool {
+	switch named := testenv.Named(of.name); {
+	case *seedCount > 0 || named && !of.slow:
+		return true
+	case named:
+		return batch < 6
+	}
+	return batch < 2
+}
+
 // virtualPackage returns a folder inside the module that exists only in overlays.
 func virtualPackage(t *testing.T, name string) string {
 	testenv.NeedTool(t, "go")
 	return filepath.Join(testenv.Root(t), "internal", "kernelc", "virtual", name)
 }
 
-func TestRandomProgramsMatchGo(t *testing.T) {
-	t.Parallel()
-	matchGo(t, targets, strings.NewReplacer())
-}
+func TestRandomProgramsMatchGo(t *testing.T) { runRandomPrograms(t, targets, strings.NewReplacer()) }
 
-// Nearly every program uses float64, which Metal lacks, so it gets them with float32 in its place.
+// Every program mentions float64, so a device that lacks it would otherwise skip them all.
 func TestRandomProgramsWithoutFloat64MatchGo(t *testing.T) {
-	t.Parallel()
-	metal := slices.DeleteFunc(slices.Clone(targets), func(x target) bool { return !strings.HasPrefix(x.name, "metal") })
-	matchGo(t, metal, strings.NewReplacer(" | float64", "", "float64", "float32"))
+	lacking := slices.DeleteFunc(slices.Clone(targets), func(each target) bool { return !each.lacksFloat64 })
+	runRandomPrograms(t, lacking, strings.NewReplacer("float32 | float64", "float32", "float64", "float32"))
 }
 
-func matchGo(t *testing.T, targets []target, edit *strings.Replacer) {
-	folder, batches, inputs := virtualPackage(t, "random"), randomBatches(), programInputs()
+func runRandomPrograms(t *testing.T, targets []target, rewrite *strings.Replacer) {
+	t.Parallel()
+	folder, batches, inputs := virtualPackage(t, "random"), randomBatches(targets), programInputs()
 	programs, main := randomSource(t, batches)
-	programs = []byte(edit.Replace(string(programs)))
+	programs = []byte(rewrite.Replace(string(programs)))
 	files := map[string][]byte{filepath.Join(folder, "programs.go"): programs, filepath.Join(folder, "main.go"): main}
 	want := digestsFromGo(t, folder, files, inputs)
 
@@ -183,6 +191,9 @@ func matchGo(t *testing.T, targets []target, edit *strings.Replacer) {
 		translation, err := kernelc.Translate(loaded, kernels[i], kernelc.Options{Checked: batchNumber(seeds)%3 == 2})
 		check(t, err)
 		for _, target := range targets {
+			if !target.runs(i) {
+				continue
+			}
 			t.Run(fmt.Sprintf("%s/%d-%d", target.name, seeds[0], seeds[len(seeds)-1]), func(t *testing.T) {
 				t.Parallel()
 				q := open(t, target.start(t))

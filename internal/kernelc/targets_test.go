@@ -15,6 +15,7 @@ import (
 	"github.com/puregpu/puregpu/opencl"
 	"github.com/puregpu/puregpu/rocm"
 	"github.com/puregpu/puregpu/vulkan"
+	"github.com/puregpu/puregpu/webgpu"
 )
 
 // target is one way to run a translation. A new language needs only an entry in targets.
@@ -24,6 +25,10 @@ type target struct {
 	start func(t *testing.T) driver.Driver
 	// build makes a fresh translation loadable.
 	build func(t *testing.T, translation *kernelc.Translation) *driver.Program
+
+	lacksFloat64 bool
+	// slow marks a target that takes seconds to compile a random program, and so runs fewer.
+	slow bool
 }
 
 var asGo = target{name: "cpu", start: func(*testing.T) driver.Driver { return cpu.New() }}
@@ -45,7 +50,10 @@ var targets = []target{
 			return backend(t, opencl.New(opencl.Options{CacheDir: "off", CompilerFlags: testenv.OpenCLFlags()}))
 		},
 		build: compiledBy("go", driver.OpenCLC), // the driver is its compiler
+		slow:  true,
 	},
+	webGPUTarget("webgpu", webgpu.Options{}),
+	webGPUTarget("webgpu-baseline", webgpu.Options{Baseline: true}),
 	{
 		name:  "cuda-standin",
 		start: func(t *testing.T) driver.Driver { return cudasim.New(t).Driver() },
@@ -54,11 +62,12 @@ var targets = []target{
 		},
 	},
 	{
-		name:  "metal",
-		start: func(t *testing.T) driver.Driver { return backend(t, metal.New(metal.Options{})) },
-		build: compiledBy("go", driver.MSL), // the driver is its compiler
+		name:         "metal",
+		start:        func(t *testing.T) driver.Driver { return backend(t, metal.New(metal.Options{})) },
+		build:        compiledBy("go", driver.MSL), // the driver is its compiler
+		lacksFloat64: true,
 	},
-	{name: "metal-standin", start: startMetalStandIn, build: checkedMSL},
+	{name: "metal-standin", start: startMetalStandIn, build: checkedMSL, lacksFloat64: true},
 	{
 		name:  "rocm",
 		start: func(t *testing.T) driver.Driver { return backend(t, rocm.New(rocm.Options{CacheDir: "off"})) },
@@ -72,6 +81,19 @@ func rocmStandIn(name string, options hipsim.Options) target {
 	return target{name: name, build: compiledBy("go", driver.CUDASource), start: func(t *testing.T) driver.Driver {
 		testenv.NeedSelected(t, "rocm-standin")
 		return hipsim.New(t, options).Driver()
+	}}
+}
+
+func webGPUTarget(name string, options webgpu.Options) target {
+	options.Library = testenv.WebGPULibrary()
+	d := webgpu.New(options)
+	return target{name: name, lacksFloat64: options.Baseline, slow: true, build: compiledBy("go", driver.WGSL), start: func(t *testing.T) driver.Driver {
+		if options.Baseline && !testenv.Required(name) {
+			t.Skip("it runs only where it is asked for")
+		}
+		_, err := d.Devices()
+		testenv.NeedBackend(t, name, err)
+		return d
 	}}
 }
 

@@ -1,6 +1,10 @@
 package field
 
-import "github.com/puregpu/puregpu/kernels/simt"
+import (
+	"math/bits"
+
+	"github.com/puregpu/puregpu/kernels/simt"
+)
 
 // Small returns a one-word number.
 func Small[L simt.Limbs](value uint32) (n L) {
@@ -10,12 +14,12 @@ func Small[L simt.Limbs](value uint32) (n L) {
 
 // IsZero reports whether n is 0.
 func IsZero[L simt.Limbs](n L) bool {
-	var bits uint32
+	var set uint32
 	//simt:unroll
 	for i := range len(n) {
-		bits |= n[i]
+		set |= n[i]
 	}
-	return bits == 0
+	return set == 0
 }
 
 // Less reports whether x < y.
@@ -36,22 +40,22 @@ func Select[L simt.Limbs](condition bool, ifTrue, ifFalse L) L {
 }
 
 // ShiftLeft shifts by 1 to 31 bits.
-func ShiftLeft[L simt.Limbs](n L, bits uint32) L {
+func ShiftLeft[L simt.Limbs](n L, count uint32) L {
 	//simt:unroll
 	for i := len(n) - 1; i > 0; i-- {
-		n[i] = n[i]<<bits | n[i-1]>>(32-bits)
+		n[i] = n[i]<<count | n[i-1]>>(32-count)
 	}
-	n[0] <<= bits
+	n[0] <<= count
 	return n
 }
 
 // ShiftRight shifts by 1 to 31 bits.
-func ShiftRight[L simt.Limbs](n L, bits uint32) L {
+func ShiftRight[L simt.Limbs](n L, count uint32) L {
 	//simt:unroll
 	for i := range len(n) - 1 {
-		n[i] = n[i]>>bits | n[i+1]<<(32-bits)
+		n[i] = n[i]>>count | n[i+1]<<(32-count)
 	}
-	n[len(n)-1] >>= bits
+	n[len(n)-1] >>= count
 	return n
 }
 
@@ -65,8 +69,8 @@ func MulWide[L simt.Limbs](x, y L) (low, high L) {
 			carry += uint64(x[i])*uint64(y[0]) + uint64(high[i])
 			high[i], carry = uint32(carry), carry>>32
 		}
-		low, y = dropWords(low, 1), dropWords(y, 1)
-		low[top], high = high[0], dropWords(high, 1)
+		low, y = dropWord(low), dropWord(y)
+		low[top], high = high[0], dropWord(high)
 		high[top] = uint32(carry)
 	}
 	return low, high
@@ -74,25 +78,31 @@ func MulWide[L simt.Limbs](x, y L) (low, high L) {
 
 // FromBigEndian reads a number at any alignment.
 func FromBigEndian[L simt.Limbs](data []byte, at int) (n L) {
-	for i := range 4 * len(n) {
-		n = ShiftLeft(n, 8)
-		n[0] |= uint32(data[at+i])
+	for i := range len(n) {
+		n = dropWord(n)
+		n[len(n)-1] = bits.ReverseBytes32(wordAt(data, at+4*(len(n)-1-i)))
 	}
 	return n
 }
 
 // FromLittleEndian reads a number at any alignment.
 func FromLittleEndian[L simt.Limbs](data []byte, at int) (n L) {
-	for i := range 4 * len(n) {
-		n = ShiftRight(n, 8)
-		n[len(n)-1] |= uint32(data[at+i]) << 24
+	for i := range len(n) {
+		n = dropWord(n)
+		n[len(n)-1] = wordAt(data, at+4*i)
 	}
 	return n
 }
 
+func wordAt(data []byte, at int) uint32 {
+	return uint32(data[at]) | uint32(data[at+1])<<8 | uint32(data[at+2])<<16 | uint32(data[at+3])<<24
+}
+
 // PutBigEndian writes a number at any alignment.
 func PutBigEndian[L simt.Limbs](data []byte, at int, n L) {
-	for i := range 4 * len(n) {
-		data[at+i], n = byte(n[len(n)-1]>>24), ShiftLeft(n, 8)
+	for i := range len(n) {
+		word, to := n[0], at+4*(len(n)-1-i)
+		data[to], data[to+1], data[to+2], data[to+3] = byte(word>>24), byte(word>>16), byte(word>>8), byte(word)
+		n = dropWord(n)
 	}
 }

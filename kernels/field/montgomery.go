@@ -7,12 +7,16 @@ import "github.com/puregpu/puregpu/kernels/simt"
 // The running sum is pending + even + odd·2³². The products of one word with every
 // other word of x do not overlap, so each half takes them in one chain of carries.
 // Dividing by 2³² swaps the halves, and leaves the word between them pending.
+//
+// As a call it costs a few moves, and a kernel loads ten times faster and stays in the instruction cache.
+//
+//simt:noinline
 func montgomery[P Prime[L], L simt.Limbs](x, y L) L {
 	var prime P
 	var even, odd L
 	var pending uint64
 	p, top := prime.modulus(), len(x)-1
-	oddOfX, oddOfP := dropWords(x, 1), dropWords(p, 1)
+	oddOfX, oddOfP := dropWord(x), dropWord(p)
 	//simt:unroll
 	for range len(y) {
 		low, lowCarry := simt.MulAddChain(even, x, y[0])
@@ -22,7 +26,7 @@ func montgomery[P Prime[L], L simt.Limbs](x, y L) L {
 		high, moreHigh := simt.MulAddChain(high, oddOfP, m)
 
 		pending = (pending+uint64(low[0]))>>32 + uint64(low[1])
-		even, odd, y = high, dropWords(low, 2), dropWords(y, 1)
+		even, odd, y = high, dropWord(dropWord(low)), dropWord(y)
 		odd[top-1], odd[top] = lowCarry+moreLow, highCarry+moreHigh
 	}
 
@@ -44,11 +48,11 @@ func reduceOnce[P Prime[L], L simt.Limbs](low L, top uint32) L {
 	return Select(borrow > top, low, reduced)
 }
 
-// dropWords shifts right by whole words.
-func dropWords[L simt.Limbs](x L, count int) (shifted L) {
+// dropWord shifts right by a word. With a count as an argument, nvcc would not unroll it.
+func dropWord[L simt.Limbs](x L) (shifted L) {
 	//simt:unroll
-	for i := range len(x) - count {
-		shifted[i] = x[i+count]
+	for i := range len(x) - 1 {
+		shifted[i] = x[i+1]
 	}
 	return shifted
 }
