@@ -79,8 +79,7 @@ func MulWide[L simt.Limbs](x, y L) (low, high L) {
 // FromBigEndian reads a number at any alignment.
 func FromBigEndian[L simt.Limbs](data []byte, at int) (n L) {
 	for i := range len(n) {
-		n = dropWord(n)
-		n[len(n)-1] = bits.ReverseBytes32(wordAt(data, at+4*(len(n)-1-i)))
+		n = pushWord(n, bits.ReverseBytes32(wordAt(data, at+4*i)))
 	}
 	return n
 }
@@ -88,8 +87,7 @@ func FromBigEndian[L simt.Limbs](data []byte, at int) (n L) {
 // FromLittleEndian reads a number at any alignment.
 func FromLittleEndian[L simt.Limbs](data []byte, at int) (n L) {
 	for i := range len(n) {
-		n = dropWord(n)
-		n[len(n)-1] = wordAt(data, at+4*i)
+		n = pushWord(n, wordAt(data, at+4*(len(n)-1-i)))
 	}
 	return n
 }

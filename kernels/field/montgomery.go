@@ -30,14 +30,8 @@ func montgomery[P Prime[L], L simt.Limbs](x, y L) L {
 		odd[top-1], odd[top] = lowCarry+moreLow, highCarry+moreHigh
 	}
 
-	var shifted, rest L
-	//simt:unroll
-	for i := range top {
-		shifted[i+1] = odd[i]
-	}
-	shifted[0], rest[1] = uint32(pending), uint32(pending>>32)
-	sum, carry := simt.AddChain(even, shifted)
-	sum, more := simt.AddChain(sum, rest)
+	sum, carry := simt.AddChain(even, pushWord(odd, uint32(pending)))
+	sum, more := simt.AddChain(sum, pushWord(Small[L](uint32(pending>>32)), 0))
 	return reduceOnce[P](sum, odd[top]+carry+more)
 }
 
@@ -46,6 +40,16 @@ func reduceOnce[P Prime[L], L simt.Limbs](low L, top uint32) L {
 	var prime P
 	reduced, borrow := simt.SubChain(low, prime.modulus())
 	return Select(borrow > top, low, reduced)
+}
+
+// pushWord shifts left by a word, and puts low in its place.
+func pushWord[L simt.Limbs](x L, low uint32) (shifted L) {
+	//simt:unroll
+	for i := range len(x) - 1 {
+		shifted[i+1] = x[i]
+	}
+	shifted[0] = low
+	return shifted
 }
 
 // dropWord shifts right by a word. With a count as an argument, nvcc would not unroll it.

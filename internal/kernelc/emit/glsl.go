@@ -160,7 +160,13 @@ func (g *glsl) intrinsic(f *ir.Func) (body, guard string) {
 	return g.expand(glslIntrinsics[f.Intrinsic], f), ""
 }
 
-func (g *glsl) unrollHint() string { return "[[unroll]]" }
+// unrollHint keeps a function small that was meant to be called, since each caller gets a copy.
+func (g *glsl) unrollHint() string {
+	if g.current.NoInline {
+		return ""
+	}
+	return "[[unroll]]"
+}
 
 // zero spells the value out: a null initialiser would run once, not on each round of a loop.
 func (g *glsl) zero(t *ir.Type) string {

@@ -49,8 +49,9 @@ type printer struct {
 	globals  []*ir.Var
 	memories []*ir.Memory
 
-	out    strings.Builder
-	indent int
+	current *ir.Func
+	out     strings.Builder
+	indent  int
 }
 
 // collect finds all that f reaches through the bodies that will be printed.
@@ -140,6 +141,7 @@ func (p *printer) declarations() {
 
 func (p *printer) functions() {
 	for _, f := range p.funcs {
+		p.current = f
 		p.line("\n%s {", p.dialect.signature(f))
 		switch body, guard := p.dialect.intrinsic(f); {
 		case guard != "":

@@ -47,7 +47,9 @@ func WGSL(k *ir.Kernel) string {
 	w.collect(k.Entry)
 	for _, f := range w.funcs {
 		ir.Walk(w.printedBody(f), w.survey)
-		w.findRounds(w.printedBody(f), map[*ir.Var]ir.Expr{})
+		if !f.NoInline { // which each caller gets a copy of all the same
+			w.findRounds(w.printedBody(f), map[*ir.Var]ir.Expr{})
+		}
 	}
 
 	w.line("// Code generated from the Go kernel %s. DO NOT EDIT.", k.Name)
