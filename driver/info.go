@@ -35,6 +35,8 @@ type Capabilities struct {
 	MatrixUnits bool `json:"matrixUnits"`
 	// RawAddresses reports that the device's memory implements [Addressable].
 	RawAddresses bool `json:"rawAddresses"`
+	// SplitsWideStores reports that a 64-bit store is two, so that racing ones can mix their halves.
+	SplitsWideStores bool `json:"splitsWideStores,omitempty"`
 	// ComputeCapability is CUDA's major*10 + minor, and 0 elsewhere.
 	ComputeCapability int `json:"computeCapability,omitempty"`
 	// InstructionSet is the SIMD extension that a CPU device uses.

@@ -147,7 +147,7 @@ var ptxTarget = regexp.MustCompile(`(?m)^\.target (sm_\w+)`)
 
 func TestPTXAssembles(t *testing.T) {
 	optimisation := "-O0"
-	if testenv.Full() {
+	if testenv.Named("cuda") { // the optimiser takes minutes
 		optimisation = "-O3"
 	}
 	checkBuilds(t, driver.PTX, "ptxas", func(ptx []byte) []string {

@@ -84,7 +84,7 @@ func (a *adapter) describe(version string, options Options) (ok bool) {
 		IsSoftware: isSoftware, TotalMemory: cmp.Or(options.TotalMemory, assumedMemory),
 		MaxWorkgroupSize: int(min(l.maxComputeInvocationsPerWorkgroup, l.maxComputeWorkgroupSizeX)),
 		Capabilities: driver.Capabilities{
-			Float64: a.has(featureFloat64), Subgroups: true,
+			Float64: a.has(featureFloat64), Subgroups: true, SplitsWideStores: true,
 			// An allocation is always bound whole.
 			MaxBufferSize:   min(l.maxBufferSize, l.maxStorageBufferBindingSize, maxAddressable) &^ (vectorSize - 1),
 			MaxSharedMemory: int(l.maxComputeWorkgroupStorageSize), MaxGroups: [3]int{groups, groups, groups},

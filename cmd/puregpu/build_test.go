@@ -71,5 +71,13 @@ func TestAnotherModuleBuildsKernelsAndADriver(t *testing.T) {
 	for _, backend := range gpu.Backends() {
 		want = append(want, "ran on "+backend.String())
 	}
+	if library := testenv.WebGPULibrary(); library != "" {
+		alone := t.TempDir() // its neighbours would hide the system's libraries
+		if err := os.Symlink(library, filepath.Join(alone, filepath.Base(library))); err != nil {
+			t.Fatal(err)
+		}
+		t.Setenv("LD_LIBRARY_PATH", alone)
+		want = append(want, "ran on webgpu")
+	}
 	goIn(t, dir, false, []string{"test", "-v", "-run", "Kernels|Conformance/(Copies|Streams|Events|MatMulOnRandomViews)", "."}, want...)
 }

@@ -82,7 +82,7 @@ func (suite) ArithmeticOnRandomViews(t *testing.T) {
 }
 
 func (suite) ArithmeticMayOverwriteItsInputs(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		const n = 70
 		a := r.randomArray(gpu.Float32, n, n)
 		x := r.upload(a)

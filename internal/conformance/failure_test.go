@@ -3,6 +3,7 @@ package conformance
 import (
 	"bytes"
 	"context"
+	"crypto/ed25519"
 	"errors"
 	"sync"
 	"sync/atomic"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/puregpu/puregpu/gpu"
+	"github.com/puregpu/puregpu/gpu/crypto"
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/standin/cudasim"
 )
@@ -268,5 +270,21 @@ func TestAFailedDriverCallNeverGivesAWrongResult(t *testing.T) {
 		if inUse := r.s.Stats().BytesInUse; failures < len(calls) || inUse != 0 {
 			t.Errorf("%d requests failed, and %d bytes are in use", failures, inUse)
 		}
+	})
+}
+
+func TestAFaultGivesNoVerdicts(t *testing.T) {
+	onOwnStandIn(t, func(r *rig, sim *cudasim.Sim) {
+		secret := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
+		keys, messages, signatures := [][]byte{secret[32:]}, [][]byte{nil}, [][]byte{ed25519.Sign(secret, nil)}
+		for call, calls := range map[string]int{"cuLaunchKernel": 3, "cuMemcpyHtoDAsync": 3, "cuMemcpyDtoHAsync": 1} {
+			for nth := 1; nth <= calls; nth++ {
+				sim.FailCall(call, nth, cudasim.OutOfMemory)
+				if verdicts, err := r.s.Crypto().VerifyEd25519(keys, messages, signatures, crypto.Ed25519Options{}); err == nil || verdicts != nil {
+					t.Errorf("with call %d of %s failing: got %v, %v", nth, call, verdicts, err)
+				}
+			}
+		}
+		r.expectVerdicts(&signedBatch{[]string{"afterwards"}, keys, messages, signatures, []bool{true}}, r.ed25519(crypto.Ed25519Options{}))
 	})
 }

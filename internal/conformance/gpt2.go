@@ -9,6 +9,7 @@ import (
 func init() { vectorRunners["gpt2"] = runGPT2Vectors }
 
 func runGPT2Vectors(r *rig, file vectorFile) {
+	r.needFullTier()
 	cases := decodeAll[struct {
 		ID, Prompt, Greedy string
 		NextLogits         []float64 `json:"next_logits"`

@@ -66,7 +66,7 @@ func (suite) MatMulOnLargeTiles(t *testing.T) {
 }
 
 func (suite) MatMulMayOverwriteAFactor(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		a := r.randomArray(gpu.Float32, 70, 70)
 		x := r.upload(a)
 		r.ok(r.ops.MatMulInto(x, x, x))

@@ -110,7 +110,7 @@ func (suite) ReductionsOnRandomViews(t *testing.T) {
 }
 
 func (suite) LongReductionsTakeSeveralPasses(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
+	beyondTheSample(t, func(r *rig) {
 		for _, elementType := range r.types(gpu.Float32, gpu.BFloat16, gpu.Int32) {
 			for _, shape := range [][]int{{70_001, 3}, {3, 70_001}, {2100, 130}} {
 				a := r.randomArray(elementType, shape...)

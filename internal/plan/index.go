@@ -112,6 +112,7 @@ func (op *scatterOp) OnHost(context.Context) error {
 
 func (op *scatterOp) OnDevice(q device.Queue) error {
 	ordered, t := q.Device().Options().Deterministic, op.Plain.Type
+	ordered = ordered || t.Size() == 8 && q.Device().Info().Capabilities.SplitsWideStores
 	switch indexed := op.Indexed.Storage; {
 	case op.replace && (!ordered || op.Plain.Dims[op.Axis] == 1):
 		grid, p := op.onDevice()
