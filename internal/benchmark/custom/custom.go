@@ -4,7 +4,7 @@ package custom
 
 import "github.com/puregpu/puregpu/kernels/simt"
 
-//go:generate go run github.com/puregpu/puregpu/cmd/puregpu build
+//go:generate go run ../../kernelc/kernelgen .
 
 // GroupSize is that of every kernel here.
 const GroupSize = 256
