@@ -1,12 +1,16 @@
 module github.com/puregpu/puregpu/bench
 
-go 1.26.0
+go 1.26.8
 
 require github.com/puregpu/puregpu v0.0.0
 
 require (
+	filippo.io/edwards25519 v1.2.0 // indirect
+	github.com/decred/dcrd/dcrec/secp256k1/v4 v4.4.1 // indirect
 	github.com/ebitengine/purego v0.11.3 // indirect
-	golang.org/x/sys v0.50.0 // indirect
+	github.com/tetratelabs/wazero v1.12.0 // indirect
+	golang.org/x/crypto v0.62.0 // indirect
+	golang.org/x/sys v0.51.0 // indirect
 )
 
 replace github.com/puregpu/puregpu => ../

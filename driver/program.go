@@ -62,6 +62,8 @@ type Program struct {
 	// Host runs a launch's groups from first up to last, counted along X, then Y,
 	// then Z, as Go on the calling goroutine. It is nil for a kernel not written in Go.
 	Host func(groups [3]int, buffers [][]byte, args []byte, first, last int) error
+	// Sandbox, if set, takes the place of Host. It gets all its memory from alloc.
+	Sandbox func(alloc func(size int) (HostMemory, error)) (SandboxedKernel, error)
 	// Foreign, if set, takes the place of Bundle and of the conventions above.
 	Foreign *Foreign
 }

@@ -14,10 +14,10 @@ const module = "github.com/puregpu/puregpu/"
 var layers = []string{
 	`^(driver|internal/(dl|layout|parallel|diskcache|pci))$`,
 	`^kernels`,
-	`^(cpu|cuda|metal|rocm|vulkan|opencl|webgpu|internal/(cudalike|host|tensorfile|verify|cublas))`,
+	`^(cpu|cuda|metal|rocm|vulkan|opencl|webgpu|internal/(cudalike|host|tensorfile|verify|cublas|sandbox))`,
 	`^gpu/device$`,
 	`/gen$`,
-	`^internal/plan`,
+	`^internal/(plan|plugin)`,
 	`^gpu/(tensor|crypto)$`,
 	`^gpu/ml$`,
 	`^gpu$`,

@@ -5,6 +5,7 @@ package kernelc
 import (
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/internal/kernelc/emit"
+	"github.com/puregpu/puregpu/internal/kernelc/ir"
 	"github.com/puregpu/puregpu/internal/kernelc/lower"
 	"github.com/puregpu/puregpu/internal/kernelc/source"
 )
@@ -24,6 +25,7 @@ type Translation struct {
 	// Cooperative reports a barrier or a shuffle.
 	Cooperative bool
 	Sources     Builds
+	lowered     *ir.Kernel // nil for a kernel not written in Go
 }
 
 // Translate translates one kernel to every language.
@@ -47,7 +49,7 @@ func Translate(program *source.Program, k *source.Kernel, options Options) (*Tra
 	}
 	t.Program.SharedMemory, t.Program.Faults = lowered.SharedBytes, lowered.Faults
 	t.Program.Needs = driver.Needs{Float64: lowered.UsesFloat64, Subgroups: lowered.UsesSubgroups}
-	t.Cooperative = lowered.Cooperative
+	t.Cooperative, t.lowered = lowered.Cooperative, lowered
 	t.Sources = Builds{
 		driver.CUDASource: []byte(emit.CUDA(lowered)),
 		driver.GLSL:       []byte(emit.GLSL(lowered)),
