@@ -7,6 +7,7 @@ package cpu
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"runtime"
 	"strings"
@@ -40,7 +41,9 @@ func (*Driver) Open(index int) (driver.Device, error) {
 	if _, err := simd.Selected(); err != nil {
 		return nil, fmt.Errorf("%w: %w", driver.ErrBackendNotAvail, err)
 	}
-	return &device{info: describe(), budget: processBudget()}, nil
+	d := &device{info: describe(), budget: processBudget()}
+	d.lifetime, d.end = context.WithCancelCause(context.Background())
+	return d, nil
 }
 
 var processor = sync.OnceValues(func() (name, vendor string) {
@@ -77,6 +80,9 @@ func describe() driver.Info {
 type device struct {
 	info   driver.Info
 	budget *budget
+	// lifetime ends with Interrupt.
+	lifetime context.Context
+	end      context.CancelCauseFunc
 }
 
 func (d *device) Info() driver.Info { return d.info }
@@ -97,12 +103,21 @@ func (*device) NewStream() (driver.Stream, error) { return &stream{}, nil }
 
 func (*device) NewEvent(timed bool) (driver.Event, error) { return &event{timed: timed}, nil }
 
-func (*device) Load(p *driver.Program) (driver.Kernel, error) {
+func (d *device) Load(p *driver.Program) (driver.Kernel, error) {
+	if p.Sandbox != nil {
+		opened, err := p.Sandbox(d.AllocHost)
+		if err != nil {
+			return nil, err
+		}
+		return sandboxed{opened, d.lifetime}, nil
+	}
 	if p.Host == nil {
 		return nil, fmt.Errorf("%w: %s is not written in Go, so the CPU cannot run it", driver.ErrNotSupported, p.Name)
 	}
 	return kernel{p}, nil
 }
+
+func (d *device) Interrupt() { d.end(driver.ErrSessionClosed) }
 
 func (*device) Close() error { return nil }
 

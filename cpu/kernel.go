@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"context"
 	"fmt"
 	"sync/atomic"
 	"unsafe"
@@ -8,6 +9,20 @@ import (
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/internal/parallel"
 )
+
+// runner runs a whole launch.
+type runner interface {
+	run(buffers [][]byte, args []byte, groups [3]int) error
+}
+
+type sandboxed struct {
+	driver.SandboxedKernel
+	lifetime context.Context
+}
+
+func (k sandboxed) run(buffers [][]byte, args []byte, groups [3]int) error {
+	return k.Run(k.lifetime, groups, buffers, args)
+}
 
 type kernel struct{ program *driver.Program }
 
@@ -20,7 +35,7 @@ func (s *stream) Launch(k driver.Kernel, l *driver.Launch) error {
 	}
 	args, groups := alignedCopy(l.Args), l.Groups
 	s.enqueue(func() {
-		if err := k.(kernel).run(buffers, args, groups); s.fault == nil {
+		if err := k.(runner).run(buffers, args, groups); s.fault == nil {
 			s.fault = err
 		}
 	})

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"maps"
 	"slices"
+
+	"github.com/puregpu/puregpu/driver"
 )
 
 // CloseWhenUnused closes the device once its last tensor and buffer are closed.
@@ -29,6 +31,9 @@ func (d *Device) Close() error {
 	defer d.mu.Unlock()
 	d.closed = true
 	d.end()
+	if interrupter, ok := d.driver.(driver.Interrupter); ok && !d.released {
+		interrupter.Interrupt()
+	}
 	d.drainStreams()
 	for d.outside > 0 && d.visitors == 0 {
 		d.changed.Wait()

@@ -55,6 +55,8 @@ func (d *Device) supports(p *driver.Program) error {
 	has := d.info.Capabilities
 	threads, shared := p.GroupSize[0]*p.GroupSize[1]*p.GroupSize[2], p.SharedMemory+p.DynamicSharedMemory
 	switch {
+	case p.Sandbox != nil && p.Bundle == "" && d.info.Backend != driver.CPU:
+		lacking = "the sandbox of an untrusted plugin"
 	case p.Needs.Float64 && !has.Float64:
 		lacking = "float64"
 	case p.Needs.Subgroups && !has.Subgroups:
