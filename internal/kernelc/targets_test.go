@@ -73,6 +73,7 @@ var targets = []target{
 		start: func(t *testing.T) driver.Driver { return backend(t, rocm.New(rocm.Options{CacheDir: "off"})) },
 		build: compiledBy("go", driver.CUDASource), // the driver is its compiler
 	},
+	inWebAssembly,
 	rocmStandIn("rocm-standin", hipsim.Options{OwnBuilds: testenv.Named("rocm-standin")}),
 	rocmStandIn("rocm-standin-wave32", hipsim.Options{WaveSize: 32}),
 }
