@@ -35,6 +35,8 @@ var cpuGoals = map[string]goal{
 	"sha256-host-slices": {peer: goSHA256, ratio: 0.95},
 	"kernel-scale":       {peer: byHand, ratio: 1 / 1.5},
 	"kernel-smooth":      {peer: byHand, ratio: 1 / 1.5},
+	"plugin-scale":       {peer: byHand, ratio: 1.0 / 3},
+	"plugin-smooth":      {peer: byHand, ratio: 1.0 / 3},
 
 	"secp256k1-verify-host-slices":  {peer: goLibrary, ratio: 0.95},
 	"secp256k1-recover-host-slices": {peer: goLibrary, ratio: 0.95},
@@ -69,6 +71,8 @@ var cudaGoals = map[string]goal{
 	"sha256-host-slices":    {peer: goSHA256, figure: 120},
 	"kernel-scale":          {peer: byHand, ratio: 1 / 1.1},
 	"kernel-smooth":         {peer: byHand, ratio: 1 / 1.1},
+	"plugin-scale":          {peer: byHand, ratio: 1 / 1.1},
+	"plugin-smooth":         {peer: byHand, ratio: 1 / 1.1},
 
 	"secp256k1-verify-on-device":    {peer: goLibrary, figure: 5000},
 	"secp256k1-recover-host-slices": {peer: goLibrary, figure: 3000},

@@ -43,10 +43,18 @@ func (r buildReport) text() string {
 func build(flags *flag.FlagSet, _ io.Writer) func() (report, error) {
 	checked := flags.Bool("checked", false, "make kernels report on a GPU what would panic in Go")
 	force := flags.Bool("force", false, "compile even the kernels whose source has not changed")
+	asPlugin := flags.Bool("plugin", false, "write one file for gpu.LoadPlugin, in place of launchers")
+	output := flags.String("o", "", "the plugin's `file` (default PACKAGE.pgpu)")
 	return func() (report, error) {
+		if *output != "" && !*asPlugin {
+			return nil, errors.New("puregpu build: -o needs -plugin")
+		}
 		packages, err := translate(flags, kernelc.Options{Checked: *checked})
 		if err != nil {
 			return nil, err
+		}
+		if *asPlugin {
+			return writePlugin(packages, *output)
 		}
 		var r buildReport
 		for _, pkg := range packages {

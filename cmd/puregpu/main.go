@@ -18,7 +18,7 @@ const usage = `usage: puregpu COMMAND [--json] [flags] [packages]
   devices   list the devices of every backend
   doctor    say for each backend whether it works, and what to do if not
   bench     measure one device
-  build     translate the kernels of Go packages, and write their launchers
+  build     translate the kernels of Go packages, and write their launchers or a plugin
   vet       report what in Go packages cannot be translated
   version   print the library's version
 
