@@ -144,6 +144,6 @@ func (f *launcherFile) host(t *Translation, hostArgs []string) {
 		return
 	}
 	f.printf("rows, err := grid.Rows(first, last)\nif err != nil {\nreturn err\n}")
-	f.printf("for t := new(%s); rows.Next(t); {\nfor x := range %d {\nrows.Place(t, x)\n%s\n}\n}\nreturn nil\n}",
+	f.printf("for t := new(%s); rows.Next(t); {\nfor x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+%d; x < end; x++ {\nrows.Place(t, x, y)\n%s\n}\n}\nreturn nil\n}",
 		strings.TrimPrefix(thread, "*"), t.GroupSize[0], call)
 }

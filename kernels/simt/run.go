@@ -56,8 +56,8 @@ func (g Grid) RunGroups(first, last int, kernel func(t *Thread)) error {
 		return rows.grid.runCooperative(first, last, kernel)
 	}
 	for t := new(Thread); rows.Next(t); {
-		for x := range g.GroupSize[0] {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+g.GroupSize[0]; x < end; x++ {
+			rows.Place(t, x, y)
 			kernel(t)
 		}
 	}
@@ -84,7 +84,8 @@ func (g *Grid) fillDefaults() error {
 func (g *Grid) enter(t *Thread, flat int) {
 	for axis, count := range g.Groups {
 		t.group[axis] = g.First[axis] + flat%count
-		t.origin[axis] = t.group[axis] * g.GroupSize[axis]
+		origin := t.group[axis] * g.GroupSize[axis]
+		t.global[axis], t.origin[axis] = t.global[axis]-t.origin[axis]+origin, origin
 		flat /= count
 	}
 }
@@ -105,7 +106,7 @@ func (g Grid) Rows(first, last int) (*Rows, error) {
 	return &Rows{grid: g, next: first, last: last, team: team{subgroupSize: g.SubgroupSize}}, err
 }
 
-// Next moves t to the next row, and reports whether there was one.
+// Next moves t to the start of the next row, and reports whether there was one.
 func (r *Rows) Next(t *Thread) bool {
 	if r.next >= r.last {
 		return false
@@ -115,7 +116,7 @@ func (r *Rows) Next(t *Thread) bool {
 		r.grid.enter(t, r.next)
 		t.groups, t.team = r.grid.Total, &r.team
 	}
-	t.local[1], t.local[2], t.row = r.y, r.z, (r.z*size[1]+r.y)*size[0]
+	t.global, t.row = [3]int{t.origin[0], t.origin[1] + r.y, t.origin[2] + r.z}, (r.z*size[1]+r.y)*size[0]
 	if r.y++; r.y == size[1] {
 		if r.y, r.z = 0, r.z+1; r.z == size[2] {
 			r.z, r.next = 0, r.next+1
@@ -124,8 +125,9 @@ func (r *Rows) Next(t *Thread) bool {
 	return true
 }
 
-// Place moves t to position x of its row.
-func (*Rows) Place(t *Thread, x int) { t.local[0] = x }
+// Place moves t to a global position in its row. y does not change, but an inlined
+// kernel then takes both from registers, and not from memory.
+func (*Rows) Place(t *Thread, x, y int) { t.global[0], t.global[1] = x, y }
 
 // runCooperative gives each thread a coroutine, and advances them all from one barrier to the next.
 func (g *Grid) runCooperative(first, last int, kernel func(t *Thread)) error {
@@ -137,8 +139,8 @@ func (g *Grid) runCooperative(first, last int, kernel func(t *Thread)) error {
 	resumers := make([]func() (pause, bool), count)
 	for i := range resumers {
 		t := &Thread{
-			local: [3]int{i % size[0], i / size[0] % size[1], i / size[0] / size[1]},
-			row:   i - i%size[0], groups: g.Total, team: shared,
+			global: [3]int{i % size[0], i / size[0] % size[1], i / size[0] / size[1]},
+			row:    i - i%size[0], groups: g.Total, team: shared,
 		}
 		resume, stop := iter.Pull(g.life(t, first, last, kernel))
 		defer stop()

@@ -2,34 +2,34 @@ package simt
 
 // Thread is one thread of a running kernel.
 type Thread struct {
-	local, origin [3]int // within the group; of the group's first thread
-	group, groups [3]int
-	row           int // the flat local index of the first thread of its row
+	global, origin [3]int // in the grid, of the thread and of its group's first
+	group, groups  [3]int
+	row            int // the flat local index of the first thread of its row
 
 	team  *team
 	yield func(pause) bool // nil when the threads are independent
 	turn  int              // which half of team.exchange the next shuffle uses
 }
 
-func (t *Thread) index() int { return t.row + t.local[0] }
+func (t *Thread) index() int { return t.row + t.LocalX() }
 
 // GlobalX returns the thread's position along X in the whole grid.
-func (t *Thread) GlobalX() int { return t.origin[0] + t.local[0] }
+func (t *Thread) GlobalX() int { return t.global[0] }
 
 // GlobalY returns the thread's position along Y in the whole grid.
-func (t *Thread) GlobalY() int { return t.origin[1] + t.local[1] }
+func (t *Thread) GlobalY() int { return t.global[1] }
 
 // GlobalZ returns the thread's position along Z in the whole grid.
-func (t *Thread) GlobalZ() int { return t.origin[2] + t.local[2] }
+func (t *Thread) GlobalZ() int { return t.global[2] }
 
 // LocalX returns the thread's position along X in its group.
-func (t *Thread) LocalX() int { return t.local[0] }
+func (t *Thread) LocalX() int { return t.global[0] - t.origin[0] }
 
 // LocalY returns the thread's position along Y in its group.
-func (t *Thread) LocalY() int { return t.local[1] }
+func (t *Thread) LocalY() int { return t.global[1] - t.origin[1] }
 
 // LocalZ returns the thread's position along Z in its group.
-func (t *Thread) LocalZ() int { return t.local[2] }
+func (t *Thread) LocalZ() int { return t.global[2] - t.origin[2] }
 
 // GroupX returns the group's position along X.
 func (t *Thread) GroupX() int { return t.group[0] }

@@ -218,8 +218,8 @@ func runCombineFloat32(groups [3]int, buffers [][]byte, raw []byte, first, last 
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 1 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+1; x < end; x++ {
+			rows.Place(t, x, y)
 			attention_.CombineFloat32(t, p0, p1, p2, p3, p4)
 		}
 	}
@@ -275,8 +275,8 @@ func runCombineFloat64(groups [3]int, buffers [][]byte, raw []byte, first, last 
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 1 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+1; x < end; x++ {
+			rows.Place(t, x, y)
 			attention_.CombineFloat64(t, p0, p1, p2, p3, p4)
 		}
 	}
@@ -329,8 +329,8 @@ func runCheckLengths(groups [3]int, buffers [][]byte, raw []byte, first, last in
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			attention_.CheckLengths(t, p0, p1, p2)
 		}
 	}

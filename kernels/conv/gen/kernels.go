@@ -201,8 +201,8 @@ func runDirectFloat32(groups [3]int, buffers [][]byte, raw []byte, first, last i
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			conv_.DirectFloat32(t, p0, p1, p2, p3, p4)
 		}
 	}
@@ -258,8 +258,8 @@ func runDirectFloat64(groups [3]int, buffers [][]byte, raw []byte, first, last i
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			conv_.DirectFloat64(t, p0, p1, p2, p3, p4)
 		}
 	}

@@ -59,8 +59,8 @@ func runBinaryFloat32(groups [3]int, buffers [][]byte, raw []byte, first, last i
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			elementwise_.BinaryFloat32(t, p0, p1, p2, p3)
 		}
 	}
@@ -114,8 +114,8 @@ func runBinaryFloat64(groups [3]int, buffers [][]byte, raw []byte, first, last i
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			elementwise_.BinaryFloat64(t, p0, p1, p2, p3)
 		}
 	}
@@ -169,8 +169,8 @@ func runBinaryInt64(groups [3]int, buffers [][]byte, raw []byte, first, last int
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			elementwise_.BinaryInt64(t, p0, p1, p2, p3)
 		}
 	}
@@ -224,8 +224,8 @@ func runBinaryUint64(groups [3]int, buffers [][]byte, raw []byte, first, last in
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			elementwise_.BinaryUint64(t, p0, p1, p2, p3)
 		}
 	}
@@ -277,8 +277,8 @@ func runCopy(groups [3]int, buffers [][]byte, raw []byte, first, last int) error
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			elementwise_.Copy(t, p0, p1, p2)
 		}
 	}
@@ -330,8 +330,8 @@ func runCastFloat32(groups [3]int, buffers [][]byte, raw []byte, first, last int
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			elementwise_.CastFloat32(t, p0, p1, p2)
 		}
 	}
@@ -383,8 +383,8 @@ func runCast(groups [3]int, buffers [][]byte, raw []byte, first, last int) error
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			elementwise_.Cast(t, p0, p1, p2)
 		}
 	}
@@ -436,8 +436,8 @@ func runCastFloat64(groups [3]int, buffers [][]byte, raw []byte, first, last int
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			elementwise_.CastFloat64(t, p0, p1, p2)
 		}
 	}
@@ -487,8 +487,8 @@ func runFill(groups [3]int, buffers [][]byte, raw []byte, first, last int) error
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			elementwise_.Fill(t, p0, p1)
 		}
 	}
@@ -546,8 +546,8 @@ func runFusedFloat32(groups [3]int, buffers [][]byte, raw []byte, first, last in
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			elementwise_.FusedFloat32(t, p0, p1, p2, p3, p4, p5)
 		}
 	}
@@ -605,8 +605,8 @@ func runFusedFloat64(groups [3]int, buffers [][]byte, raw []byte, first, last in
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			elementwise_.FusedFloat64(t, p0, p1, p2, p3, p4, p5)
 		}
 	}
@@ -664,8 +664,8 @@ func runFusedSigned(groups [3]int, buffers [][]byte, raw []byte, first, last int
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			elementwise_.FusedSigned(t, p0, p1, p2, p3, p4, p5)
 		}
 	}
@@ -723,8 +723,8 @@ func runFusedUnsigned(groups [3]int, buffers [][]byte, raw []byte, first, last i
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			elementwise_.FusedUnsigned(t, p0, p1, p2, p3, p4, p5)
 		}
 	}
@@ -776,8 +776,8 @@ func runMapFloat32(groups [3]int, buffers [][]byte, raw []byte, first, last int)
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			elementwise_.MapFloat32(t, p0, p1, p2)
 		}
 	}

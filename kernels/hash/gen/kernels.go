@@ -57,8 +57,8 @@ func runSHA256(groups [3]int, buffers [][]byte, raw []byte, first, last int) err
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 128 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
+			rows.Place(t, x, y)
 			hash_.SHA256(t, p0, p1, p2)
 		}
 	}
@@ -112,8 +112,8 @@ func runSHA256Rows(groups [3]int, buffers [][]byte, raw []byte, first, last int)
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 128 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
+			rows.Place(t, x, y)
 			hash_.SHA256Rows(t, p0, p1, p2, p3)
 		}
 	}

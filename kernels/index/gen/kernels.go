@@ -63,8 +63,8 @@ func runCombineFloat32(groups [3]int, buffers [][]byte, raw []byte, first, last 
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			index_.CombineFloat32(t, p0, p1, p2, p3, p4)
 		}
 	}
@@ -121,8 +121,8 @@ func runCombineFloat64(groups [3]int, buffers [][]byte, raw []byte, first, last 
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			index_.CombineFloat64(t, p0, p1, p2, p3, p4)
 		}
 	}
@@ -179,8 +179,8 @@ func runCombineInt64(groups [3]int, buffers [][]byte, raw []byte, first, last in
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			index_.CombineInt64(t, p0, p1, p2, p3, p4)
 		}
 	}
@@ -237,8 +237,8 @@ func runCombineUint64(groups [3]int, buffers [][]byte, raw []byte, first, last i
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			index_.CombineUint64(t, p0, p1, p2, p3, p4)
 		}
 	}
@@ -293,8 +293,8 @@ func runGather(groups [3]int, buffers [][]byte, raw []byte, first, last int) err
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			index_.Gather(t, p0, p1, p2, p3)
 		}
 	}
@@ -349,8 +349,8 @@ func runScatter(groups [3]int, buffers [][]byte, raw []byte, first, last int) er
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			index_.Scatter(t, p0, p1, p2, p3)
 		}
 	}
@@ -407,8 +407,8 @@ func runAtomicAdd(groups [3]int, buffers [][]byte, raw []byte, first, last int) 
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			index_.AtomicAdd(t, p0, p1, p2, p3, p4)
 		}
 	}
@@ -462,8 +462,8 @@ func runCoordinates(groups [3]int, buffers [][]byte, raw []byte, first, last int
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			index_.Coordinates(t, p0, p1, p2, p3)
 		}
 	}
@@ -520,8 +520,8 @@ func runDraw(groups [3]int, buffers [][]byte, raw []byte, first, last int) error
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			index_.Draw(t, p0, p1, p2, p3, p4)
 		}
 	}

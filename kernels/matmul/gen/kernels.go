@@ -317,8 +317,8 @@ func runCombineFloat32(groups [3]int, buffers [][]byte, raw []byte, first, last 
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			matmul_.CombineFloat32(t, p0, p1, p2, p3, p4, p5)
 		}
 	}
@@ -380,8 +380,8 @@ func runCombineFloat64(groups [3]int, buffers [][]byte, raw []byte, first, last 
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			matmul_.CombineFloat64(t, p0, p1, p2, p3, p4, p5, p6, p7)
 		}
 	}

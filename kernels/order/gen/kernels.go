@@ -145,8 +145,8 @@ func runMerge(groups [3]int, buffers [][]byte, raw []byte, first, last int) erro
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			order_.Merge(t, p0, p1, p2)
 		}
 	}

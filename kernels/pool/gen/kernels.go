@@ -57,8 +57,8 @@ func runFloat32(groups [3]int, buffers [][]byte, raw []byte, first, last int) er
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			pool_.Float32(t, p0, p1, p2)
 		}
 	}
@@ -110,8 +110,8 @@ func runFloat64(groups [3]int, buffers [][]byte, raw []byte, first, last int) er
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			pool_.Float64(t, p0, p1, p2)
 		}
 	}
@@ -163,8 +163,8 @@ func runInt64(groups [3]int, buffers [][]byte, raw []byte, first, last int) erro
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			pool_.Int64(t, p0, p1, p2)
 		}
 	}
@@ -216,8 +216,8 @@ func runUint64(groups [3]int, buffers [][]byte, raw []byte, first, last int) err
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			pool_.Uint64(t, p0, p1, p2)
 		}
 	}

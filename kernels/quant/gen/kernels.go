@@ -57,8 +57,8 @@ func runQuantize(groups [3]int, buffers [][]byte, raw []byte, first, last int) e
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			quant_.Quantize(t, p0, p1, p2)
 		}
 	}
@@ -110,8 +110,8 @@ func runDequantize(groups [3]int, buffers [][]byte, raw []byte, first, last int)
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			quant_.Dequantize(t, p0, p1, p2)
 		}
 	}

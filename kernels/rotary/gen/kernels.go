@@ -59,8 +59,8 @@ func runFloat32(groups [3]int, buffers [][]byte, raw []byte, first, last int) er
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			rotary_.Float32(t, p0, p1, p2, p3)
 		}
 	}
@@ -114,8 +114,8 @@ func runFloat64(groups [3]int, buffers [][]byte, raw []byte, first, last int) er
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			rotary_.Float64(t, p0, p1, p2, p3)
 		}
 	}

@@ -65,8 +65,8 @@ func runPrepareEd25519(groups [3]int, buffers [][]byte, raw []byte, first, last 
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 128 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
+			rows.Place(t, x, y)
 			signature_.PrepareEd25519(t, p0, p1, p2, p3, p4, p5)
 		}
 	}
@@ -118,8 +118,8 @@ func runCombineEd25519(groups [3]int, buffers [][]byte, raw []byte, first, last 
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 128 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
+			rows.Place(t, x, y)
 			signature_.CombineEd25519(t, p0, p1, p2)
 		}
 	}
@@ -173,8 +173,8 @@ func runFinishEd25519(groups [3]int, buffers [][]byte, raw []byte, first, last i
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 128 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
+			rows.Place(t, x, y)
 			signature_.FinishEd25519(t, p0, p1, p2, p3)
 		}
 	}
@@ -232,8 +232,8 @@ func runPrepareSecp256k1(groups [3]int, buffers [][]byte, raw []byte, first, las
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 128 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
+			rows.Place(t, x, y)
 			signature_.PrepareSecp256k1(t, p0, p1, p2, p3, p4, p5)
 		}
 	}
@@ -291,8 +291,8 @@ func runPrepareP256(groups [3]int, buffers [][]byte, raw []byte, first, last int
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 128 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
+			rows.Place(t, x, y)
 			signature_.PrepareP256(t, p0, p1, p2, p3, p4, p5)
 		}
 	}
@@ -344,8 +344,8 @@ func runCombineSecp256k1(groups [3]int, buffers [][]byte, raw []byte, first, las
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 128 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
+			rows.Place(t, x, y)
 			signature_.CombineSecp256k1(t, p0, p1, p2)
 		}
 	}
@@ -397,8 +397,8 @@ func runCombineP256(groups [3]int, buffers [][]byte, raw []byte, first, last int
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 128 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
+			rows.Place(t, x, y)
 			signature_.CombineP256(t, p0, p1, p2)
 		}
 	}
@@ -452,8 +452,8 @@ func runFinishSecp256k1(groups [3]int, buffers [][]byte, raw []byte, first, last
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 128 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
+			rows.Place(t, x, y)
 			signature_.FinishSecp256k1(t, p0, p1, p2, p3)
 		}
 	}
@@ -507,8 +507,8 @@ func runFinishP256(groups [3]int, buffers [][]byte, raw []byte, first, last int)
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 128 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
+			rows.Place(t, x, y)
 			signature_.FinishP256(t, p0, p1, p2, p3)
 		}
 	}

@@ -62,8 +62,8 @@ func runScale(groups [3]int, buffers [][]byte, raw []byte, first, last int) erro
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			custom_.Scale(t, p0, p1, p2)
 		}
 	}
@@ -156,8 +156,8 @@ func runSmooth(groups [3]int, buffers [][]byte, raw []byte, first, last int) err
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			custom_.Smooth(t, p0, p1, p2)
 		}
 	}

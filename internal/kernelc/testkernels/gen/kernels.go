@@ -55,8 +55,8 @@ func runControl(groups [3]int, buffers [][]byte, raw []byte, first, last int) er
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 1 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+1; x < end; x++ {
+			rows.Place(t, x, y)
 			testkernels_.Control(t, p0, p1)
 		}
 	}
@@ -196,8 +196,8 @@ func runChains(groups [3]int, buffers [][]byte, raw []byte, first, last int) err
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 1 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+1; x < end; x++ {
+			rows.Place(t, x, y)
 			testkernels_.Chains(t, p0, p1, p2)
 		}
 	}
@@ -247,8 +247,8 @@ func runFloats(groups [3]int, buffers [][]byte, raw []byte, first, last int) err
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 1 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+1; x < end; x++ {
+			rows.Place(t, x, y)
 			testkernels_.Floats(t, p0, p1)
 		}
 	}
@@ -298,8 +298,8 @@ func runDoubles(groups [3]int, buffers [][]byte, raw []byte, first, last int) er
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 1 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+1; x < end; x++ {
+			rows.Place(t, x, y)
 			testkernels_.Doubles(t, p0, p1)
 		}
 	}
@@ -349,8 +349,8 @@ func runApproximate(groups [3]int, buffers [][]byte, raw []byte, first, last int
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 1 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+1; x < end; x++ {
+			rows.Place(t, x, y)
 			testkernels_.Approximate(t, p0, p1)
 		}
 	}
@@ -400,8 +400,8 @@ func runApproximateDoubles(groups [3]int, buffers [][]byte, raw []byte, first, l
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 1 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+1; x < end; x++ {
+			rows.Place(t, x, y)
 			testkernels_.ApproximateDoubles(t, p0, p1)
 		}
 	}
@@ -453,8 +453,8 @@ func runNarrowFloats(groups [3]int, buffers [][]byte, raw []byte, first, last in
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			testkernels_.NarrowFloats(t, p0, p1, p2)
 		}
 	}
@@ -504,8 +504,8 @@ func runIntegers(groups [3]int, buffers [][]byte, raw []byte, first, last int) e
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 1 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+1; x < end; x++ {
+			rows.Place(t, x, y)
 			testkernels_.Integers(t, p0, p1)
 		}
 	}
@@ -556,8 +556,8 @@ func runBits(groups [3]int, buffers [][]byte, raw []byte, first, last int) error
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 1 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+1; x < end; x++ {
+			rows.Place(t, x, y)
 			testkernels_.Bits(t, p0, p1)
 		}
 	}
@@ -621,8 +621,8 @@ func runLayouts(groups [3]int, buffers [][]byte, raw []byte, first, last int) er
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 8 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+8; x < end; x++ {
+			rows.Place(t, x, y)
 			testkernels_.Layouts(t, p0, p1, p2, p3, p4, p5, p6, p7, p8)
 		}
 	}
@@ -674,8 +674,8 @@ func runOwnArguments(groups [3]int, buffers [][]byte, raw []byte, first, last in
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 8 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+8; x < end; x++ {
+			rows.Place(t, x, y)
 			testkernels_.OwnArguments(t, p0, p1, p2)
 		}
 	}
@@ -845,8 +845,8 @@ func runPanics(groups [3]int, buffers [][]byte, raw []byte, first, last int) err
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 1 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+1; x < end; x++ {
+			rows.Place(t, x, y)
 			testkernels_.Panics(t, p0, p1)
 		}
 	}
@@ -930,8 +930,8 @@ func runOrder(groups [3]int, buffers [][]byte, raw []byte, first, last int) erro
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 1 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+1; x < end; x++ {
+			rows.Place(t, x, y)
 			testkernels_.Order(t, p0, p1)
 		}
 	}
@@ -981,8 +981,8 @@ func runValues(groups [3]int, buffers [][]byte, raw []byte, first, last int) err
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 1 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+1; x < end; x++ {
+			rows.Place(t, x, y)
 			testkernels_.Values(t, p0, p1)
 		}
 	}

@@ -60,8 +60,8 @@ func runAlone(groups [3]int, buffers [][]byte, raw []byte, first, last int) erro
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 1 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+1; x < end; x++ {
+			rows.Place(t, x, y)
 			checked_.Alone(t, p0, p1, p2, p3)
 		}
 	}
