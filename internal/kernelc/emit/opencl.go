@@ -11,7 +11,7 @@ import (
 )
 
 // The access types may alias, because a kernel may see one buffer in several widths.
-// The driver defines INLINE away on a processor, where calls cost less than compiling their copies.
+// The driver defines INLINE away on a processor, where the copies are slow to compile and have crashed PoCL.
 const openCLPrelude = `#pragma OPENCL FP_CONTRACT OFF
 #ifndef INLINE
 #define INLINE __attribute__((always_inline))
