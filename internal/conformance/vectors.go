@@ -28,6 +28,11 @@ var vectorRunners = map[string]func(r *rig, file vectorFile){
 	"crypto/ecdsa_p256_verify": runP256Vectors,
 	"crypto/ed25519_verify":    runEd25519Vectors,
 	"crypto/secp256k1_recover": runRecoveryVectors,
+
+	"crypto/bls_aggregate":             runBLSAggregateVectors,
+	"crypto/bls_aggregate_verify":      runBLSAggregateVerifyVectors,
+	"crypto/bls_fast_aggregate_verify": runBLSFastAggregateVectors,
+	"crypto/bls_verify":                runBLSVerifyVectors,
 }
 
 func runVectors(t *testing.T) {
