@@ -2,6 +2,7 @@ package benchmark
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -78,7 +79,9 @@ func (b *bench) graphReplay() Work {
 
 func (b *bench) randomBytes(size int) []byte {
 	data := make([]byte, size)
-	must(rand.NewChaCha8([32]byte{}).Read(data))
+	var seed [32]byte
+	binary.LittleEndian.PutUint64(seed[:], b.random.Uint64())
+	must(rand.NewChaCha8(seed).Read(data))
 	return data
 }
 
