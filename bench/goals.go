@@ -42,6 +42,9 @@ var cpuGoals = map[string]goal{
 	"secp256k1-recover-host-slices": {peer: goLibrary, ratio: 0.95},
 	"p256-verify-host-slices":       {peer: goLibrary, ratio: 0.95},
 	"ed25519-verify-host-slices":    {peer: goLibrary, ratio: 0.95},
+
+	"bls-batch-verify-host-slices": {peer: goLibrary, ratio: 0.95},
+	"bls-aggregate-host-slices":    {peer: goLibrary, ratio: 0.95},
 }
 
 var cudaGoals = map[string]goal{
@@ -78,6 +81,9 @@ var cudaGoals = map[string]goal{
 	"secp256k1-recover-host-slices": {peer: goLibrary, figure: 3000},
 	"p256-verify-on-device":         {peer: goLibrary, figure: 3000},
 	"ed25519-verify-on-device":      {peer: goLibrary, figure: 5000},
+
+	"bls-batch-verify-host-slices": {peer: goLibrary},
+	"bls-aggregate-host-slices":    {peer: goLibrary},
 }
 
 // cudaVariants are the rows that CUDA serves with kernels of its own, so that other backends have no target.
