@@ -60,8 +60,8 @@ func runCombineG1(groups [3]int, buffers [][]byte, raw []byte, first, last int) 
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 128 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
+			rows.Place(t, x, y)
 			bls_.CombineG1(t, p0, p1, p2, p3)
 		}
 	}
@@ -115,8 +115,8 @@ func runCombineG2(groups [3]int, buffers [][]byte, raw []byte, first, last int) 
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 128 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
+			rows.Place(t, x, y)
 			bls_.CombineG2(t, p0, p1, p2, p3)
 		}
 	}
@@ -168,8 +168,8 @@ func runDecodeG1(groups [3]int, buffers [][]byte, raw []byte, first, last int) e
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 128 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
+			rows.Place(t, x, y)
 			bls_.DecodeG1(t, p0, p1, p2)
 		}
 	}
@@ -221,8 +221,8 @@ func runDecodeG2(groups [3]int, buffers [][]byte, raw []byte, first, last int) e
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 128 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
+			rows.Place(t, x, y)
 			bls_.DecodeG2(t, p0, p1, p2)
 		}
 	}
