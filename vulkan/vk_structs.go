@@ -250,7 +250,7 @@ type vkPipelineLayoutCreateInfo struct {
 }
 
 type vkPushConstantRange struct {
-	stageFlags, offset, size uint32
+	stageFlags, _, size uint32
 }
 
 type vkPipelineCacheCreateInfo struct {

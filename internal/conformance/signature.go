@@ -141,7 +141,7 @@ func runRecoveryVectors(r *rig, file vectorFile) {
 	r.ok(err)
 	for i, c := range cases {
 		address, valid := keys[i].Address()
-		if valid == c.Error || c.Error && keys[i] != (crypto.RecoveredKey{}) || valid && !(bytes.Equal(keys[i][1:], c.PK) && bytes.Equal(address[:], c.Address)) {
+		if valid == c.Error || c.Error && keys[i] != (crypto.RecoveredKey{}) || valid && (!bytes.Equal(keys[i][1:], c.PK) || !bytes.Equal(address[:], c.Address)) {
 			r.Errorf("%s: got the key %x and the address %x", c.ID, keys[i], address)
 		}
 	}

@@ -2,10 +2,11 @@ package curve
 
 import "github.com/puregpu/puregpu/kernels/field"
 
-// The points of each curve.
 type (
+	// Secp256k1 is a point of Bitcoin's and Ethereum's curve.
 	Secp256k1 = Point[Secp256k1Shape, field.Secp256k1Base]
-	P256      = Point[P256Shape, field.P256Base]
+	// P256 is a point of NIST's P-256.
+	P256 = Point[P256Shape, field.P256Base]
 )
 
 // Secp256k1Shape is y² = x³ + 7.

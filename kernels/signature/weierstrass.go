@@ -68,7 +68,7 @@ func readECDSA[S arithmetic[S]](b *Batch, keys, digests, signatures []byte, i in
 	at, order := b.Signatures.At(i), scale.Modulus()
 	r, s := field.FromBigEndian[number](signatures, at), field.FromBigEndian[number](signatures, at+numberSize)
 	claim.valid = !field.IsZero(r) && !field.IsZero(s) && field.Less(r, order) && field.Less(s, order) &&
-		!(b.RequireLowS && field.Less(field.ShiftRight(order, 1), s))
+		(!b.RequireLowS || !field.Less(field.ShiftRight(order, 1), s))
 	above, below := r, s
 	if b.Scheme == Recovery {
 		parity := uint32(signatures[at+2*numberSize]) - b.EvenV
