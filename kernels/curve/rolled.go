@@ -5,27 +5,15 @@ import "github.com/puregpu/puregpu/kernels/field"
 // AddRolled is Add with one copy of the product's code, for fields in which twelve
 // would take too long to compile. The price is that operands pass through local memory.
 func (p Point[C, E]) AddRolled(q Point[C, E]) Point[C, E] {
-	const perRound = 6
-	var shape C
-	left := [perRound]E{p.X, p.Y, p.Z, p.X.Add(p.Y), p.Y.Add(p.Z), p.X.Add(p.Z)}
-	right := [perRound]E{q.X, q.Y, q.Z, q.X.Add(q.Y), q.Y.Add(q.Z), q.X.Add(q.Z)}
+	left, right := p.firstFactors(), q.firstFactors()
 	// Mesa would unroll a loop that ran once through the arrays.
 	for step := range uint32(2 * perRound) {
 		i := step % perRound
-		if left[i] = left[i].Mul(right[i]); step != perRound-1 {
-			continue
+		if left[i] = left[i].Mul(right[i]); step == perRound-1 {
+			left, right = secondFactors[C](left)
 		}
-		xx, yy, zz := left[0], left[1], left[2]
-		xy, yz, xz := left[3].Sub(xx.Add(yy)), left[4].Sub(yy.Add(zz)), left[5].Sub(xx.Add(zz))
-		offset, cross, slope := shape.timesB(zz), shape.timesB(xz), xx
-		if !shape.aIsZero() {
-			offset, cross, slope = offset.Sub(xz), cross.Sub(xx).Sub(triple(zz)), slope.Sub(zz)
-		}
-		offset, cross, slope = triple(offset), triple(cross), triple(slope)
-		above, below := yy.Add(offset), yy.Sub(offset)
-		left, right = [perRound]E{xy, yz, slope, above, yz, xy}, [perRound]E{below, cross, cross, below, above, slope}
 	}
-	return Point[C, E]{left[0].Sub(left[1]), left[2].Add(left[3]), left[4].Add(left[5])}
+	return fromProducts[C](left)
 }
 
 // ShortScalar is a 128-bit number, least significant word first.

@@ -22,12 +22,25 @@ func (p Point[C, E]) Neg() Point[C, E] { return Point[C, E]{p.X, p.Y.Neg(), p.Z}
 
 // Add returns p + q, in 12 products and two by b (Renes, Costello and Batina, 2016).
 func (p Point[C, E]) Add(q Point[C, E]) Point[C, E] {
-	var shape C
-	xx, yy, zz := p.X.Mul(q.X), p.Y.Mul(q.Y), p.Z.Mul(q.Z)
-	xy := p.X.Add(p.Y).Mul(q.X.Add(q.Y)).Sub(xx.Add(yy))
-	yz := p.Y.Add(p.Z).Mul(q.Y.Add(q.Z)).Sub(yy.Add(zz))
-	xz := p.X.Add(p.Z).Mul(q.X.Add(q.Z)).Sub(xx.Add(zz))
+	left, right := secondFactors[C](pairwise(p.firstFactors(), q.firstFactors()))
+	return fromProducts[C](pairwise(left, right))
+}
 
+// An addition is two rounds of so many independent products.
+const perRound = 6
+
+func pairwise[E field.Arithmetic[E]](x, y [perRound]E) [perRound]E {
+	return [perRound]E{x[0].Mul(y[0]), x[1].Mul(y[1]), x[2].Mul(y[2]), x[3].Mul(y[3]), x[4].Mul(y[4]), x[5].Mul(y[5])}
+}
+
+func (p Point[C, E]) firstFactors() [perRound]E {
+	return [perRound]E{p.X, p.Y, p.Z, p.X.Add(p.Y), p.Y.Add(p.Z), p.X.Add(p.Z)}
+}
+
+func secondFactors[C Shape[E], E field.Arithmetic[E]](first [perRound]E) (left, right [perRound]E) {
+	var shape C
+	xx, yy, zz := first[0], first[1], first[2]
+	xy, yz, xz := first[3].Sub(xx.Add(yy)), first[4].Sub(yy.Add(zz)), first[5].Sub(xx.Add(zz))
 	// A third each of a·xz + 3b·zz, of a·xx + 3b·xz - a²·zz, and of 3·xx + a·zz.
 	offset, cross, slope := shape.timesB(zz), shape.timesB(xz), xx
 	if !shape.aIsZero() {
@@ -35,11 +48,11 @@ func (p Point[C, E]) Add(q Point[C, E]) Point[C, E] {
 	}
 	offset, cross, slope = triple(offset), triple(cross), triple(slope)
 	above, below := yy.Add(offset), yy.Sub(offset)
-	return Point[C, E]{
-		xy.Mul(below).Sub(yz.Mul(cross)),
-		slope.Mul(cross).Add(above.Mul(below)),
-		yz.Mul(above).Add(xy.Mul(slope)),
-	}
+	return [perRound]E{xy, yz, slope, above, yz, xy}, [perRound]E{below, cross, cross, below, above, slope}
+}
+
+func fromProducts[C Shape[E], E field.Arithmetic[E]](second [perRound]E) Point[C, E] {
+	return Point[C, E]{second[0].Sub(second[1]), second[2].Add(second[3]), second[4].Add(second[5])}
 }
 
 func triple[E field.Arithmetic[E]](x E) E { return x.Double().Add(x) }
