@@ -21,6 +21,8 @@ type block struct {
 	origins []origin
 	// mutable contents are updated in place, and recover once a failure is reported.
 	mutable bool
+	// secret contents are wiped when the block is freed.
+	secret bool
 	// retains lists the blocks that a graph's block keeps allocated.
 	retains []*block
 	// freedAt orders pooled blocks by age.

@@ -44,6 +44,7 @@ func (q Queue) own(h *handle, noun string, size int) error {
 			if b, err = q.recording.allocate(q, size); err != nil {
 				return err
 			}
+			b.secret = b.secret || q.secret
 		}
 		q.attach(h, noun, b, size)
 		return nil

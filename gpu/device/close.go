@@ -42,6 +42,7 @@ func (d *Device) Close() error {
 		return nil
 	}
 	d.released = true
+	d.wipeAll()
 	if err := d.releaseAll(); d.lost == nil {
 		return d.Queue().For("Close").Fail(err)
 	}

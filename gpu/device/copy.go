@@ -103,7 +103,7 @@ func (q Queue) uploadPiece(dst Span, offset int, fill func(piece []byte, offset 
 	if err := q.Context().Err(); err != nil {
 		return err
 	}
-	piece, err := q.stage(dst.size)
+	piece, err := q.stageFor(dst)
 	if err != nil {
 		return err
 	}

@@ -48,7 +48,11 @@ func (h *handle) release() {
 
 func (d *Device) dropBlock(b *block) {
 	if b.refs--; b.refs == 0 && !d.closed {
-		d.pool.put(b)
+		if b.secret && !d.wipe(b) {
+			d.pool.discard(b)
+		} else {
+			d.pool.put(b)
+		}
 		for _, retained := range b.retains {
 			d.dropBlock(retained)
 		}

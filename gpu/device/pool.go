@@ -82,6 +82,12 @@ func (p *pool) put(b *block) {
 	p.shrinkTo(p.maxPooled)
 }
 
+// discard takes back a pooled block that must not be used again.
+func (p *pool) discard(b *block) {
+	p.inUse -= uint64(b.size)
+	p.doomed = append(p.doomed, b)
+}
+
 // shrinkTo dooms the blocks that have been pooled longest until at most target bytes are left.
 func (p *pool) shrinkTo(target uint64) {
 	for p.pooled > target {

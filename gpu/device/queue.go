@@ -17,6 +17,7 @@ type Queue struct {
 	recording *recording
 	op        string
 	inPlace   bool
+	secret    bool
 	err       error // why every use fails
 }
 

@@ -65,7 +65,7 @@ type download struct {
 func (r *reader) requestAhead() error {
 	for len(r.inFlight) <= readAhead && r.requested < r.src.size {
 		part := r.src.Range(r.requested, min(chunkSize, r.src.size-r.requested))
-		piece, err := r.stage(part.size)
+		piece, err := r.stageFor(part)
 		if err != nil {
 			return err
 		}

@@ -18,7 +18,8 @@ type stagingChunk struct {
 	memory  driver.HostMemory
 	stream  *Stream
 	used    int
-	holders int // batches, and callers that are filling or reading it
+	holders int  // batches, and callers that are filling or reading it
+	secret  bool // it is wiped when they are gone
 }
 
 // staged is a piece of a chunk, which its caller holds until it drops the chunk.
@@ -91,6 +92,7 @@ func (d *Device) dropChunk(chunk *stagingChunk) {
 	if chunk.holders--; chunk.holders > 0 {
 		return
 	}
+	chunk.wipe()
 	if chunk.stream.chunksHeld--; chunk.stream.chunk == chunk {
 		chunk.stream.chunk = nil
 	}
