@@ -42,16 +42,24 @@ func NewSHA256Padding(length int) (padding SHA256Padding) {
 	return padding
 }
 
-// SHA256 hashes the messages that lie anywhere in data.
+// NoPrefix stands for the absence of a byte before each message.
+const NoPrefix = -1
+
+// SHA256 hashes a batch, each message after the byte prefix.
 //
 //simt:kernel group=128
-func SHA256(t *simt.Thread, digests [][8]uint32, data []byte, messages []Message) {
-	if i := t.GlobalX(); i < len(digests) {
-		state := sha256Initial
-		m := messages[i]
-		sha256Absorb(&state, data, int(m.Start), int(m.Length), 0, (int(m.Length)+8)/sha256BlockSize+1)
-		simt.Store(digests, i, bigEndian(state))
+func SHA256(t *simt.Thread, digests [][8]uint32, data []byte, table []Message, batch Batch, prefix int32) {
+	i := t.GlobalX()
+	if i >= batch.Count {
+		return
 	}
+	start, length, _ := batch.locate(table, i)
+	state, padded := sha256Initial, length+8
+	if prefix != NoPrefix {
+		padded++
+	}
+	sha256Absorb(&state, prefix, data, start, length, 0, padded/sha256BlockSize+1)
+	simt.Store(digests, i, bigEndian(state))
 }
 
 // SHA256Rows hashes messages of one length that are evenly spaced in data.
@@ -67,7 +75,7 @@ func SHA256Rows(t *simt.Thread, digests [][8]uint32, data []byte, rows Rows, pad
 	if whole {
 		blocks--
 	}
-	sha256Absorb(&state, data, rows.At(i), rows.Length, 0, blocks)
+	sha256Absorb(&state, NoPrefix, data, rows.At(i), rows.Length, 0, blocks)
 	if whole {
 		working := state
 		//simt:unroll
@@ -89,13 +97,16 @@ func SHA256Start(block [16]uint32) [8]uint32 {
 // SHA256Finish returns the last state, as big-endian words, for a message that
 // follows whole blocks of before bytes, which led to state.
 func SHA256Finish(state [8]uint32, before int, data []byte, start, length int) [8]uint32 {
-	sha256Absorb(&state, data, start, length, before, (length+8)/sha256BlockSize+1)
+	sha256Absorb(&state, NoPrefix, data, start, length, before, (length+8)/sha256BlockSize+1)
 	return state
 }
 
 // sha256Absorb compresses the first blocks of a padded message.
-func sha256Absorb(state *[8]uint32, data []byte, start, length, before, blocks int) {
-	aligned := start%16 == 0
+func sha256Absorb(state *[8]uint32, prefix int32, data []byte, start, length, before, blocks int) {
+	aligned, carried := start%16 == 0, uint32(prefix)
+	if prefix != NoPrefix {
+		before++
+	}
 	for block := range blocks {
 		left := int32(min(length-block*sha256BlockSize, sha256BlockSize))
 		var window [16]uint32
@@ -106,6 +117,13 @@ func sha256Absorb(state *[8]uint32, data []byte, start, length, before, blocks i
 			for i := range int32(4) {
 				window[4*part+i] = bits.ReverseBytes32(words[i])
 			}
+		}
+		if prefix != NoPrefix { // moving the words along by a byte keeps the loads aligned
+			//simt:unroll
+			for i := range int32(len(window)) {
+				window[i], carried = carried<<24|window[i]>>8, window[i]
+			}
+			left++
 		}
 		if left < sha256BlockSize-8 {
 			window[14], window[15] = uint32((before+length)>>29), uint32((before+length)<<3)

@@ -1,6 +1,10 @@
 package hash
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/puregpu/puregpu/kernels/simt"
+)
 
 const sha512BlockSize = 128
 
@@ -33,6 +37,16 @@ var (
 		0x4cc5d4becb3e42b6, 0x597f299cfc657e2a, 0x5fcb6fab3ad6faec, 0x6c44198c4a475817,
 	}
 )
+
+// SHA512 hashes a batch.
+//
+//simt:kernel group=128
+func SHA512(t *simt.Thread, digests [][16]uint32, data []byte, table []Message, batch Batch) {
+	if i := t.GlobalX(); i < batch.Count {
+		start, length, _ := batch.locate(table, i)
+		simt.Store(digests, i, SHA512Sum(false, [16]uint32{}, data, start, length))
+	}
+}
 
 // SHA512Sum hashes a message in data, after the 64 bytes of prefix if prefixed is
 // set. The prefix and the digest are little-endian words.

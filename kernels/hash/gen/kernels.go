@@ -12,10 +12,69 @@ import (
 	unsafe "unsafe"
 )
 
+// BLAKE3 launches hash.BLAKE3 over a grid of groups of 128 threads.
+func BLAKE3(q device.Queue, grid device.Grid, digests device.Span, data device.Span, table device.Slice[hash_.Message], secretKey device.Slice[[8]uint32], batch hash_.Batch, params hash_.BLAKE3Params) error {
+	args := argsOfBLAKE3{p0: digests.Size(), p1: data.Size(), p2: table.Len(), p3: secretKey.Len(), p4: batch, p5: params}
+	return q.Launch(&BLAKE3Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), digests, data, table.Span(), secretKey.Span())
+}
+
+// BLAKE3Kernel is what [BLAKE3] launches.
+var BLAKE3Kernel = device.Kernel{Describe: describeBLAKE3}
+
+type argsOfBLAKE3 struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     int
+	p4     hash_.Batch
+	p5     hash_.BLAKE3Params
+}
+
+//go:embed builds/BLAKE3.zip
+var bundleOfBLAKE3 string
+
+func describeBLAKE3() *driver.Program {
+	return &driver.Program{
+		Name:                "hash.BLAKE3",
+		GroupSize:           [3]int{128, 1, 1},
+		Writes:              []bool{true, false, false, false},
+		ArgsSize:            160,
+		SharedMemory:        0,
+		DynamicSharedMemory: 0,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
+		Host:                runBLAKE3,
+		Bundle:              bundleOfBLAKE3,
+	}
+}
+
+func runBLAKE3(groups [3]int, buffers [][]byte, raw []byte, first, last int) error {
+	args := (*argsOfBLAKE3)(unsafe.Pointer(&raw[0]))
+	p0 := device.Elements[byte](buffers[0])
+	p1 := device.Elements[byte](buffers[1])
+	p2 := device.Elements[hash_.Message](buffers[2])
+	p3 := device.Elements[[8]uint32](buffers[3])
+	p4 := args.p4
+	p5 := args.p5
+	grid := device.HostGrid(groups, args.header, [3]int{128, 1, 1}, true)
+	rows, err := grid.Rows(first, last)
+	if err != nil {
+		return err
+	}
+	for t := new(simt_.Thread); rows.Next(t); {
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
+			rows.Place(t, x, y)
+			hash_.BLAKE3(t, p0, p1, p2, p3, p4, p5)
+		}
+	}
+	return nil
+}
+
 // SHA256 launches hash.SHA256 over a grid of groups of 128 threads.
-func SHA256(q device.Queue, grid device.Grid, digests device.Slice[[8]uint32], data device.Span, messages device.Slice[hash_.Message]) error {
-	args := argsOfSHA256{p0: digests.Len(), p1: data.Size(), p2: messages.Len()}
-	return q.Launch(&SHA256Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), digests.Span(), data, messages.Span())
+func SHA256(q device.Queue, grid device.Grid, digests device.Slice[[8]uint32], data device.Span, table device.Slice[hash_.Message], batch hash_.Batch, prefix int32) error {
+	args := argsOfSHA256{p0: digests.Len(), p1: data.Size(), p2: table.Len(), p3: batch, p4: prefix}
+	return q.Launch(&SHA256Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), digests.Span(), data, table.Span())
 }
 
 // SHA256Kernel is what [SHA256] launches.
@@ -27,6 +86,8 @@ type argsOfSHA256 struct {
 	p0     int
 	p1     int
 	p2     int
+	p3     hash_.Batch
+	p4     int32
 }
 
 //go:embed builds/SHA256.zip
@@ -37,7 +98,7 @@ func describeSHA256() *driver.Program {
 		Name:                "hash.SHA256",
 		GroupSize:           [3]int{128, 1, 1},
 		Writes:              []bool{true, false, false},
-		ArgsSize:            48,
+		ArgsSize:            112,
 		SharedMemory:        0,
 		DynamicSharedMemory: 0,
 		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
@@ -51,6 +112,8 @@ func runSHA256(groups [3]int, buffers [][]byte, raw []byte, first, last int) err
 	p0 := device.Elements[[8]uint32](buffers[0])
 	p1 := device.Elements[byte](buffers[1])
 	p2 := device.Elements[hash_.Message](buffers[2])
+	p3 := args.p3
+	p4 := args.p4
 	grid := device.HostGrid(groups, args.header, [3]int{128, 1, 1}, true)
 	rows, err := grid.Rows(first, last)
 	if err != nil {
@@ -59,7 +122,7 @@ func runSHA256(groups [3]int, buffers [][]byte, raw []byte, first, last int) err
 	for t := new(simt_.Thread); rows.Next(t); {
 		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
 			rows.Place(t, x, y)
-			hash_.SHA256(t, p0, p1, p2)
+			hash_.SHA256(t, p0, p1, p2, p3, p4)
 		}
 	}
 	return nil
@@ -115,6 +178,118 @@ func runSHA256Rows(groups [3]int, buffers [][]byte, raw []byte, first, last int)
 		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
 			rows.Place(t, x, y)
 			hash_.SHA256Rows(t, p0, p1, p2, p3)
+		}
+	}
+	return nil
+}
+
+// SHA512 launches hash.SHA512 over a grid of groups of 128 threads.
+func SHA512(q device.Queue, grid device.Grid, digests device.Slice[[16]uint32], data device.Span, table device.Slice[hash_.Message], batch hash_.Batch) error {
+	args := argsOfSHA512{p0: digests.Len(), p1: data.Size(), p2: table.Len(), p3: batch}
+	return q.Launch(&SHA512Kernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), digests.Span(), data, table.Span())
+}
+
+// SHA512Kernel is what [SHA512] launches.
+var SHA512Kernel = device.Kernel{Describe: describeSHA512}
+
+type argsOfSHA512 struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     hash_.Batch
+}
+
+//go:embed builds/SHA512.zip
+var bundleOfSHA512 string
+
+func describeSHA512() *driver.Program {
+	return &driver.Program{
+		Name:                "hash.SHA512",
+		GroupSize:           [3]int{128, 1, 1},
+		Writes:              []bool{true, false, false},
+		ArgsSize:            104,
+		SharedMemory:        0,
+		DynamicSharedMemory: 0,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
+		Host:                runSHA512,
+		Bundle:              bundleOfSHA512,
+	}
+}
+
+func runSHA512(groups [3]int, buffers [][]byte, raw []byte, first, last int) error {
+	args := (*argsOfSHA512)(unsafe.Pointer(&raw[0]))
+	p0 := device.Elements[[16]uint32](buffers[0])
+	p1 := device.Elements[byte](buffers[1])
+	p2 := device.Elements[hash_.Message](buffers[2])
+	p3 := args.p3
+	grid := device.HostGrid(groups, args.header, [3]int{128, 1, 1}, true)
+	rows, err := grid.Rows(first, last)
+	if err != nil {
+		return err
+	}
+	for t := new(simt_.Thread); rows.Next(t); {
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
+			rows.Place(t, x, y)
+			hash_.SHA512(t, p0, p1, p2, p3)
+		}
+	}
+	return nil
+}
+
+// Keccak launches hash.Keccak over a grid of groups of 128 threads.
+func Keccak(q device.Queue, grid device.Grid, digests device.Span, data device.Span, table device.Slice[hash_.Message], batch hash_.Batch, sponge hash_.Sponge) error {
+	args := argsOfKeccak{p0: digests.Size(), p1: data.Size(), p2: table.Len(), p3: batch, p4: sponge}
+	return q.Launch(&KeccakKernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), digests, data, table.Span())
+}
+
+// KeccakKernel is what [Keccak] launches.
+var KeccakKernel = device.Kernel{Describe: describeKeccak}
+
+type argsOfKeccak struct {
+	_      [0]uint64
+	header driver.GridHeader
+	p0     int
+	p1     int
+	p2     int
+	p3     hash_.Batch
+	p4     hash_.Sponge
+}
+
+//go:embed builds/Keccak.zip
+var bundleOfKeccak string
+
+func describeKeccak() *driver.Program {
+	return &driver.Program{
+		Name:                "hash.Keccak",
+		GroupSize:           [3]int{128, 1, 1},
+		Writes:              []bool{true, false, false},
+		ArgsSize:            112,
+		SharedMemory:        0,
+		DynamicSharedMemory: 0,
+		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
+		Host:                runKeccak,
+		Bundle:              bundleOfKeccak,
+	}
+}
+
+func runKeccak(groups [3]int, buffers [][]byte, raw []byte, first, last int) error {
+	args := (*argsOfKeccak)(unsafe.Pointer(&raw[0]))
+	p0 := device.Elements[byte](buffers[0])
+	p1 := device.Elements[byte](buffers[1])
+	p2 := device.Elements[hash_.Message](buffers[2])
+	p3 := args.p3
+	p4 := args.p4
+	grid := device.HostGrid(groups, args.header, [3]int{128, 1, 1}, true)
+	rows, err := grid.Rows(first, last)
+	if err != nil {
+		return err
+	}
+	for t := new(simt_.Thread); rows.Next(t); {
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
+			rows.Place(t, x, y)
+			hash_.Keccak(t, p0, p1, p2, p3, p4)
 		}
 	}
 	return nil
