@@ -77,6 +77,7 @@ func newAVX2() *Set {
 	s.BFloat16.addRowGroup = addRows4BFloat16AVX2
 	s.q8 = blockKernels{dequantize8AVX2, dotBlocks8AVX2}
 	s.q4 = blockKernels{dequantize4AVX2, dotBlocks4AVX2}
+	s.keccak, s.blake3 = keccakAVX2, blake3AVX2
 	s.Uint16.transpose = transposeUint16AVX2
 	s.Uint16.side = 16
 	s.Float32.transpose = transposeFloat32AVX2
@@ -277,6 +278,12 @@ func dequantize4AVX2(values *float32, src *byte, blocks int, anchor, zero float3
 
 //go:noescape
 func dotBlocks4AVX2(values *float32, src *byte, blocks int, anchor, zero float32) float32
+
+//go:noescape
+func keccakAVX2(state, spare, constants *uint64)
+
+//go:noescape
+func blake3AVX2(chain, tail, words *uint32, upcoming uintptr)
 
 //go:noescape
 func transposeUint16AVX2(dst *uint16, dstRow int, src *uint16, srcRow, squares int)

@@ -81,6 +81,7 @@ func newAVX512() *Set {
 	s.BFloat16.addRowGroup = addRows4BFloat16AVX512
 	s.q8 = blockKernels{dequantize8AVX512, dotBlocks8AVX512}
 	s.q4 = blockKernels{dequantize4AVX512, dotBlocks4AVX512}
+	s.keccak, s.blake3 = keccakAVX512, blake3AVX512
 	s.Uint16.transpose = transposeUint16AVX2
 	s.Uint16.side = 16
 	s.Float32.transpose = transposeFloat32AVX2
@@ -293,3 +294,9 @@ func dequantize4AVX512(values *float32, src *byte, blocks int, anchor, zero floa
 
 //go:noescape
 func dotBlocks4AVX512(values *float32, src *byte, blocks int, anchor, zero float32) float32
+
+//go:noescape
+func keccakAVX512(state, spare, constants *uint64)
+
+//go:noescape
+func blake3AVX512(chain, tail, words *uint32, upcoming uintptr)

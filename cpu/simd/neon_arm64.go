@@ -81,6 +81,7 @@ func newNEON() *Set {
 	s.BFloat16.addRowGroup = addRows4BFloat16NEON
 	s.q8 = blockKernels{dequantize8NEON, dotBlocks8NEON}
 	s.q4 = blockKernels{dequantize4NEON, dotBlocks4NEON}
+	s.keccak, s.blake3 = keccakNEON, blake3NEON
 	s.Uint16.transpose = transposeUint16NEON
 	s.Uint16.side = 8
 	s.Float32.transpose = transposeFloat32NEON
@@ -293,6 +294,12 @@ func dequantize4NEON(values *float32, src *byte, blocks int, anchor, zero float3
 
 //go:noescape
 func dotBlocks4NEON(values *float32, src *byte, blocks int, anchor, zero float32) float32
+
+//go:noescape
+func keccakNEON(state, spare, constants *uint64)
+
+//go:noescape
+func blake3NEON(chain, tail, words *uint32, upcoming uintptr)
 
 //go:noescape
 func transposeUint16NEON(dst *uint16, dstRow int, src *uint16, srcRow, squares int)

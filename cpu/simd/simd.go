@@ -29,6 +29,8 @@ type Set struct {
 	Uint16            Ops[uint16] // has assembly for Copy alone
 
 	q8, q4 blockKernels
+	keccak func(state, spare, constants *uint64)
+	blake3 func(chain, tail, words *uint32, upcoming uintptr)
 }
 
 // Number is a type that routines compute in.

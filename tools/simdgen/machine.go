@@ -74,6 +74,10 @@ type vectors interface {
 	less(dst, a, b vector)
 	// shiftBits shifts 32-bit lanes, to the right if left is negative.
 	shiftBits(dst, src vector, left int)
+	// addBits adds 32-bit integers.
+	addBits(dst, a, b vector)
+	// rotateBits rotates lanes as wide as the function's type into another register. It may overwrite register 13.
+	rotateBits(dst, src vector, left int)
 	// loadFactor reads one element, in whichever form addScaled takes.
 	loadFactor(dst vector, from address)
 	addScaled(sum, v, factor vector)

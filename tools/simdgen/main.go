@@ -82,6 +82,7 @@ func (g *generator) routines() {
 	}
 	g.blockKernels(8)
 	g.blockKernels(4)
+	g.hashes()
 	for _, t := range []format{u16, f32, f64} {
 		if g.transposeSuffix == g.suffix {
 			g.transpose(t)

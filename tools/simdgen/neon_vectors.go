@@ -35,10 +35,15 @@ var (
 // word emits an instruction. Its operands are a format for the three registers' numbers.
 func (m *neon) word(in armInstruction, operands string, d, n, second vector) {
 	const double = 1 << 22
-	bits := in.bits | uint32(second)<<16 | uint32(n)<<5 | uint32(d)
 	if m.element == f64 {
-		bits |= double
+		in.bits |= double
 	}
+	m.untypedWord(in, operands, d, n, second)
+}
+
+// untypedWord is word for bitwise instructions, in which the bit for float64 would pick another operation.
+func (m *neon) untypedWord(in armInstruction, operands string, d, n, second vector) {
+	bits := in.bits | uint32(second)<<16 | uint32(n)<<5 | uint32(d)
 	m.emit("WORD $0x%08x // %s %s", bits, in.mnemonic, fmt.Sprintf(operands, d, n, second))
 }
 
@@ -133,7 +138,7 @@ func (m *neon) spreadFirstLane(dst vector) {
 
 func (m *neon) apply(op operation, dst, a, b vector) {
 	if in, ok := armBitwise[op]; ok {
-		m.word(in, "v%d.16b, v%d.16b, v%d.16b", dst, a, b)
+		m.untypedWord(in, "v%d.16b, v%d.16b, v%d.16b", dst, a, b)
 	} else {
 		m.lanewise(armLanewise[op], dst, a, b)
 	}
@@ -151,6 +156,13 @@ func (m *neon) squareRoot(dst, src vector) {
 }
 
 func (m *neon) less(dst, a, b vector) { m.lanewise(armGreater, dst, b, a) }
+
+func (m *neon) addBits(dst, a, b vector) { m.emit("VADD V%d.S4, V%d.S4, V%d.S4", b, a, dst) }
+
+func (m *neon) rotateBits(dst, src vector, left int) {
+	m.emit("VSHL $%d, V%d.%s, V%d.%[3]s", left, src, m.arrangement(), dst)
+	m.emit("VSRI $%d, V%d.%s, V%d.%[3]s", 8*m.element.bytes-left, src, m.arrangement(), dst)
+}
 
 func (m *neon) shiftBits(dst, src vector, left int) {
 	if left < 0 {

@@ -17,10 +17,11 @@ type x86 struct {
 	asm     *build.Context
 	element format
 	scalars []reg.Register
+	tables  map[string]operand.Mem
 }
 
 func newAVX2() *x86 {
-	return &x86{asm: build.NewContext(), traits: traits{
+	return &x86{asm: build.NewContext(), tables: map[string]operand.Mem{}, traits: traits{
 		name: "avx2", suffix: "AVX2", arch: "amd64", vectorBytes: 32, tileVectors: 2, bypassesCache: true, transposeSuffix: "AVX2",
 	}}
 }

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -182,6 +185,40 @@ func (m *x86) shiftBits(dst, src vector, left int) {
 	} else {
 		m.asm.VPSLLD(operand.U8(left), m.whole(src), m.whole(dst))
 	}
+}
+
+func (m *x86) addBits(dst, a, b vector) { m.asm.VPADDD(m.whole(b), m.whole(a), m.whole(dst)) }
+
+func (m *x86) rotateBits(dst, src vector, left int) {
+	if m.is512() {
+		m.typed(m.asm.VPROLD, m.asm.VPROLQ)(operand.U8(left), m.whole(src), m.whole(dst))
+		return
+	}
+	if left%8 == 0 {
+		m.asm.VPSHUFB(m.byteRotation(left/8), m.whole(src), m.whole(dst))
+		return
+	}
+	m.typed(m.asm.VPSRLD, m.asm.VPSRLQ)(operand.U8(8*m.element.bytes-left), m.whole(src), m.whole(temp0))
+	m.typed(m.asm.VPSLLD, m.asm.VPSLLQ)(operand.U8(left), m.whole(src), m.whole(dst))
+	m.asm.VPOR(m.whole(temp0), m.whole(dst), m.whole(dst))
+}
+
+// byteRotation returns the shuffle that rotates each element by whole bytes.
+func (m *x86) byteRotation(left int) operand.Mem {
+	size := m.element.bytes
+	name := fmt.Sprintf("rotate%dOf%d", left, size)
+	if _, known := m.tables[name]; !known {
+		m.tables[name] = m.asm.StaticGlobal(name)
+		m.asm.DataAttributes(attr.RODATA | attr.NOPTR)
+		for word := range m.vectorBytes / 8 {
+			var order uint64
+			for i := 8*word + 7; i >= 8*word; i-- {
+				order = order<<8 | uint64((i-i%size+(i+size-left)%size)%segmentBytes)
+			}
+			m.asm.AppendDatum(operand.U64(order))
+		}
+	}
+	return m.tables[name]
 }
 
 func (m *x86) loadFactor(dst vector, from address) { m.broadcast(dst, from) }
