@@ -45,6 +45,12 @@ var cpuGoals = map[string]goal{
 
 	"bls-batch-verify-host-slices": {peer: goLibrary, ratio: 0.95},
 	"bls-aggregate-host-slices":    {peer: goLibrary, ratio: 0.95},
+
+	"keccak256-host-slices":   {peer: goLibrary, ratio: 2},
+	"sha512-host-slices":      {peer: goLibrary, ratio: 0.95},
+	"blake3-host-slices":      {peer: goLibrary, ratio: 0.95},
+	"blake3-long-host-slices": {peer: goLibrary, ratio: 0.95},
+	"merkle-root-host-slices": {peer: goLibrary, ratio: 0.95},
 }
 
 var cudaGoals = map[string]goal{
@@ -84,6 +90,14 @@ var cudaGoals = map[string]goal{
 
 	"bls-batch-verify-host-slices": {peer: goLibrary},
 	"bls-aggregate-host-slices":    {peer: goLibrary},
+
+	"keccak256-on-device":     {peer: goLibrary, figure: 3000},
+	"keccak256-host-slices":   {peer: goLibrary},
+	"sha512-on-device":        {peer: goLibrary},
+	"blake3-on-device":        {peer: goLibrary},
+	"blake3-long-on-device":   {peer: goLibrary},
+	"merkle-root-on-device":   {peer: goLibrary},
+	"merkle-root-host-slices": {peer: goLibrary},
 }
 
 // cudaVariants are the rows that CUDA serves with kernels of its own, so that other backends have no target.

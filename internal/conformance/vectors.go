@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/puregpu/puregpu/gpu/crypto"
 	"github.com/puregpu/puregpu/internal/testenv"
 )
 
@@ -20,9 +21,18 @@ type vectorFile struct {
 
 // vectorRunners holds a runner for each "family/file", or for all of a "family".
 var vectorRunners = map[string]func(r *rig, file vectorFile){
-	"tensor":        runTensorVectors,
-	"files":         runFileVectors,
-	"crypto/sha256": runSHA256Vectors,
+	"tensor": runTensorVectors,
+	"files":  runFileVectors,
+
+	"crypto/blake3":           runBLAKE3Vectors,
+	"crypto/keccak256":        digestVectors(crypto.Keccak256),
+	"crypto/merkle_inclusion": runInclusionVectors,
+	"crypto/merkle_root":      runRootVectors,
+	"crypto/sha256":           digestVectors(crypto.SHA256),
+	"crypto/sha3_256":         digestVectors(crypto.SHA3_256),
+	"crypto/sha512":           digestVectors(crypto.SHA512),
+	"crypto/shake128":         shakeVectors(crypto.SHAKE128),
+	"crypto/shake256":         shakeVectors(crypto.SHAKE256),
 
 	"crypto/bip340_verify":     runBIP340Vectors,
 	"crypto/ecdsa_p256_verify": runP256Vectors,

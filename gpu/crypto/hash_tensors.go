@@ -1,0 +1,107 @@
+package crypto
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/host"
+	"github.com/puregpu/puregpu/internal/layout"
+	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/kernels/dtype"
+	"github.com/puregpu/puregpu/kernels/hash"
+)
+
+// HashTensor hashes along the last axis of a Uint8 tensor, without leaving the
+// device. The result has the size of a digest in place of that axis.
+func (o Ops) HashTensor(h Hash, messages *device.Tensor) (*device.Tensor, error) {
+	q := h.queue(o.queue.For("HashTensor"))
+	if err := cmp.Or(h.check(), checkBytes(q, messages, 1)); err != nil {
+		return nil, q.Fail(err)
+	}
+	batch := messages.Shape()[:messages.Rank()-1]
+	return produceFromRows(q, messages, append(batch, h.size), func(dst plan.Operand, src tensorRows) error {
+		op := &hashOp{&h, dst, src}
+		return plan.Run(q, op, plan.Cost{Steps: 16 * (src.Operand.Count() + dst.Count())}, &op.dst, &op.src.Operand)
+	})
+}
+
+func checkBytes(q device.Queue, t *device.Tensor, rank int) error {
+	if err := q.Check(t); err != nil {
+		return err
+	}
+	if t.DType() != dtype.Uint8 || t.Rank() < rank {
+		return plan.BadArgument("it takes uint8 of rank %d or more, not %s", rank, t.Describe())
+	}
+	return nil
+}
+
+// tensorRows is the messages along a tensor's last axis.
+type tensorRows struct {
+	plan.Operand
+	rows  hash.Rows
+	count int
+}
+
+func (r *tensorRows) onHost() host.Messages {
+	return host.Messages{Count: r.count, Data: r.Data, Start: r.rows.Start, Length: r.rows.Length, Stride: r.rows.Stride}
+}
+
+func (r *tensorRows) onDevice() hashInput {
+	return hashInput{Batch: hash.Batch{Rows: r.rows, Count: r.count}, data: r.Storage}
+}
+
+// produceFromRows returns a new Uint8 tensor, which fill computes from the rows of t.
+func produceFromRows(q device.Queue, t *device.Tensor, shape []int, fill func(dst plan.Operand, src tensorRows) error) (*device.Tensor, error) {
+	dense, err := layout.Dense(shape...)
+	if err != nil {
+		return nil, q.Fail(err)
+	}
+	return plan.Produce(q, dtype.Uint8, &dense, func(dst plan.Operand) (err error) {
+		var temps plan.Temps
+		defer temps.Close()
+		src := tensorRows{Operand: plan.Of(t)}
+		batch, _ := src.SplitLast(1)
+		src.count = batch.Count()
+		if src.Operand, src.rows, err = asRows(q, &temps, src.Operand); err != nil {
+			return err
+		}
+		return fill(dst, src)
+	})
+}
+
+// asRows returns src as evenly spaced, dense rows, copying it if it is not.
+func asRows(q device.Queue, temps *plan.Temps, src plan.Operand) (plan.Operand, hash.Rows, error) {
+	batch, row := src.SplitLast(1)
+	if src.Count() == 0 {
+		return src, hash.Rows{}, nil
+	}
+	if layout.Coalesce(&batch); batch.Rank == 1 && row.IsContiguous() {
+		return src, hash.Rows{Start: src.Offset, Length: row.Dims[0], Stride: batch.Strides[0]}, nil
+	}
+	packed, err := temps.Packed(q, src.Type, src)
+	return packed, hash.Rows{Length: row.Dims[0], Stride: row.Dims[0]}, err
+}
+
+type hashOp struct {
+	*Hash
+	dst plan.Operand
+	src tensorRows
+}
+
+func (op *hashOp) OnHost(ctx context.Context) error {
+	return op.onHost(ctx, op.dst.Data[:op.dst.Count()], op.src.onHost())
+}
+
+func (op *hashOp) OnDevice(q device.Queue) error {
+	return op.launchRows(q, op.dst.Storage, op.src.onDevice())
+}
+
+// launchRows hashes rows of any length.
+func (h *Hash) launchRows(q device.Queue, digests device.Span, in hashInput) error {
+	const few = 1 << 12
+	if in.Size = h.size; h.splitter != nil && in.Length > h.threadLimit(in.Count, few) {
+		return h.splitter.hashRows(q, digests, in)
+	}
+	return h.launch(q, digests, in)
+}
