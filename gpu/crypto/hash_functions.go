@@ -91,7 +91,7 @@ func SHA512() Hash {
 }
 
 // SHA3_256 is SHA3-256, of FIPS 202.
-func SHA3_256() Hash { return sponge("SHA3-256", keccak.Rate256, keccak.SHA3Suffix, 32) }
+func SHA3_256() Hash { return sponge("SHA3-256", keccak.Rate256, keccak.SHA3Suffix, 32) } //nolint:revive // the name in package crypto
 
 // Keccak256 is the hash of Ethereum, which differs from SHA3-256 in its padding.
 func Keccak256() Hash { return sponge("Keccak-256", keccak.Rate256, keccak.LegacySuffix, 32) }

@@ -22,7 +22,7 @@ func (o Ops) HashTensor(h Hash, messages *device.Tensor) (*device.Tensor, error)
 	batch := messages.Shape()[:messages.Rank()-1]
 	return produceFromRows(q, messages, append(batch, h.size), func(dst plan.Operand, src tensorRows) error {
 		op := &hashOp{&h, dst, src}
-		return plan.Run(q, op, plan.Cost{Steps: 16 * (src.Operand.Count() + dst.Count())}, &op.dst, &op.src.Operand)
+		return plan.Run(q, op, plan.Cost{Steps: 16 * (src.Count() + dst.Count())}, &op.dst, &op.src.Operand)
 	})
 }
 

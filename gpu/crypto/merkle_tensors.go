@@ -91,7 +91,7 @@ func (t *Tree) onTensors(q device.Queue, outputs plan.Operand, leaves tensorRows
 	if op.pool, err = temps.New(q, dtype.Uint8, &shape); err != nil {
 		return err
 	}
-	cost := plan.Cost{Steps: 16 * (leaves.Operand.Count() + shape.Count())}
+	cost := plan.Cost{Steps: 16 * (leaves.Count() + shape.Count())}
 	return plan.RunMany(q, op, cost, []*plan.Operand{&op.outputs, &op.pool}, &op.leaves.Operand)
 }
 
