@@ -9,14 +9,14 @@ require (
 )
 
 require (
-	filippo.io/edwards25519 v1.2.0 // indirect
+	filippo.io/edwards25519 v1.2.0
 	github.com/bits-and-blooms/bitset v1.25.0 // indirect
-	github.com/consensys/gnark-crypto v0.22.0 // indirect
-	github.com/decred/dcrd/dcrec/secp256k1/v4 v4.4.1 // indirect
+	github.com/consensys/gnark-crypto v0.22.0
+	github.com/decred/dcrd/dcrec/secp256k1/v4 v4.4.1
 	github.com/klauspost/cpuid/v2 v2.0.12 // indirect
 	github.com/tetratelabs/wazero v1.12.0
-	github.com/zeebo/blake3 v0.2.4 // indirect
-	golang.org/x/crypto v0.62.0 // indirect
+	github.com/zeebo/blake3 v0.2.4
+	golang.org/x/crypto v0.62.0
 	golang.org/x/mod v0.43.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect
 )

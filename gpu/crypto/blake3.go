@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/batch"
 	"github.com/puregpu/puregpu/internal/host"
 	"github.com/puregpu/puregpu/kernels/hash"
 	"github.com/puregpu/puregpu/kernels/hash/gen"
@@ -41,11 +42,11 @@ func (m blake3Mode) stage(flags uint32, size int) Hash {
 	return Hash{size: size, secret: m.IsSecret(), launch: func(q device.Queue, digests device.Span, in hashInput) error {
 		params, secretKey := hash.BLAKE3Params{Flags: m.Mode | flags, FirstChunk: in.first}, device.Span{}
 		if m.Mode == hash.BLAKE3Keyed {
-			key, err := upload(q.Secret(), device.Bytes(m.Key[:]))
+			key, err := batch.Upload(q.Secret(), device.Bytes(m.Key[:]))
 			if err != nil {
 				return err
 			}
-			defer closeBuffer(key)
+			defer batch.Free(key)
 			secretKey = key.Span()
 		} else {
 			params.Key = m.Key
@@ -84,7 +85,7 @@ func (m blake3Mode) hashRows(q device.Queue, digests device.Span, in hashInput) 
 	if err != nil {
 		return err
 	}
-	defer closeBuffer(children)
+	defer batch.Free(children)
 	tree, sizes := m.tree(), halves(in.Parts)
 	trees := slices.Repeat([]subtree{{leaves: sizes[0]}, {leaves: sizes[1]}}, rows)
 	if err := tree.launchAll(q, children.Span(), tree.planForest(trees), in); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/batch"
 	"github.com/puregpu/puregpu/internal/plan"
 )
 
@@ -109,9 +110,9 @@ func blsVerdicts(q device.Queue, keys pointGroups, messages, signatures int, kin
 // routeBLS chooses where a call runs, and gives it the groups in parts of bounded count.
 func routeBLS(q device.Queue, kind string, groups pointGroups, run func(site blsSite, first, count int) error) error {
 	// The count of groups stands in for bytes: it decides the pairings, and so the faster side.
-	w := workload{op: "BLS " + kind, bytes: groups.count, costly: true}
+	w := batch.Workload{Op: "BLS " + kind, Bytes: groups.count, Costly: true}
 	for i := range groups.count {
-		w.items += len(groups.at(i))
+		w.Items += len(groups.at(i))
 	}
 	runAt := func(site blsSite) (err error) {
 		for first := 0; first < groups.count && err == nil; first += site.limit {
@@ -119,7 +120,7 @@ func routeBLS(q device.Queue, kind string, groups pointGroups, run func(site bls
 		}
 		return err
 	}
-	return route(q, w,
+	return batch.Route(q, w,
 		func(ctx context.Context) error { return runAt(hostSite(ctx)) },
 		func(q device.Queue) error {
 			if err := q.Err(); err != nil {

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/batch"
 	"github.com/puregpu/puregpu/kernels/bls"
 	"github.com/puregpu/puregpu/kernels/curve"
 )
@@ -76,7 +77,7 @@ func (k *groupKernels[A, E, Methods, P]) Sum(site blsSite, carried A, encodings 
 	rows, marks, points := r.scratch(count*k.encodedSize), r.scratch(len(device.Bytes(statuses))), r.scratch((1+2*count)*size)
 	r.do(func() error { return r.q.Write(points.Range(0, size), k.toProjective([]A{carried})) })
 	r.do(func() error {
-		return writeRows(r.q, rows, k.encodedSize, func(row []byte, i int) {
+		return batch.WriteRows(r.q, rows, k.encodedSize, func(row []byte, i int) {
 			if copy(row, encodings[i]); len(encodings[i]) != len(row) {
 				clear(row) // which lacks the flag for compression
 			}

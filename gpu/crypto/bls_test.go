@@ -13,6 +13,7 @@ import (
 	"github.com/puregpu/puregpu/cpu"
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/testenv"
 )
 
 func keyOf(secret int) []byte {
@@ -26,7 +27,12 @@ func hashOf(message []byte) g2Point {
 
 // onNarrowSites runs a test on the CPU and through the kernels, with windows of three points.
 func onNarrowSites(t *testing.T, test func(t *testing.T, v blsVerifier)) {
-	for name, site := range map[string]blsSite{"host": hostSite(t.Context()), "device": deviceSite(openGPU(t, false))} {
+	d, err := device.Open(testenv.Disguise(cpu.New()), 0, device.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = d.Close() })
+	for name, site := range map[string]blsSite{"host": hostSite(t.Context()), "device": deviceSite(d.Queue().For("test"))} {
 		site.limit = 3
 		t.Run(name, func(t *testing.T) { test(t, blsVerifier{site, blsKeys(), blsSignatures()}) })
 	}

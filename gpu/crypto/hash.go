@@ -10,6 +10,7 @@ import (
 	"github.com/puregpu/puregpu/cpu"
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/batch"
 	"github.com/puregpu/puregpu/internal/host"
 	"github.com/puregpu/puregpu/internal/plan"
 	"github.com/puregpu/puregpu/kernels/hash"
@@ -72,16 +73,16 @@ func (h *Hash) onSlices(q device.Queue, digests []byte, messages host.Messages) 
 	onHost := func(ctx context.Context) error { return h.onHost(ctx, digests, messages) }
 	if h.size == 0 {
 		return q.CallHost(func(context.Context) error { return nil })
-	} else if h.size > maxDeviceMessage {
+	} else if h.size > batch.MaxDeviceMessage {
 		return q.CallHost(onHost)
 	}
-	return route(q, h.workload(h.name, &messages), onHost, func(q device.Queue) error { return h.stream(h.queue(q), digests, messages) })
+	return batch.Route(q, h.workload(h.name, &messages), onHost, func(q device.Queue) error { return h.stream(h.queue(q), digests, messages) })
 }
 
-func (h *Hash) workload(op string, messages *host.Messages) workload {
-	w := workload{op: op, items: messages.Count, bytes: messages.Count * (messages.TypicalLength() + h.size)}
+func (h *Hash) workload(op string, messages *host.Messages) batch.Workload {
+	w := batch.Workload{Op: op, Items: messages.Count, Bytes: messages.Count * (messages.TypicalLength() + h.size)}
 	if h.splitter != nil {
-		w.items = max(w.items, w.bytes/hash.BLAKE3ChunkSize)
+		w.Items = max(w.Items, w.Bytes/hash.BLAKE3ChunkSize)
 	}
 	return w
 }
@@ -98,13 +99,13 @@ func (h *Hash) threadLimit(count, few int) int {
 	if h.splitter != nil && count <= few {
 		return 4 * hash.BLAKE3ChunkSize
 	}
-	return min(maxDeviceMessage, hash.BLAKE3MaxMessage)
+	return min(batch.MaxDeviceMessage, hash.BLAKE3MaxMessage)
 }
 
 // hashJobs cuts a batch in Go memory into jobs.
 type hashJobs struct {
 	*Hash
-	packer
+	batch.Packer
 	q        device.Queue
 	messages host.Messages
 	// first is the place of the batch in its call.
@@ -113,24 +114,24 @@ type hashJobs struct {
 
 func (h *Hash) jobs(q device.Queue, messages host.Messages, first int) *hashJobs {
 	const few = 4 // each message that is split costs round trips of its own
-	return &hashJobs{h, packer{limit: h.threadLimit(messages.Count, few)}, q, messages, first}
+	return &hashJobs{h, batch.Packer{Limit: h.threadLimit(messages.Count, few)}, q, messages, first}
 }
 
-func (j *hashJobs) at(first int) job {
+func (j *hashJobs) at(first int) batch.Job {
 	m := j.messages.Range(first, j.messages.Count-first)
-	if !m.IsRows() || m.Length > j.limit {
-		next := j.planMessages(j.q, j.messages, first, j.size)
-		next.launch = func(out, in device.Span) error {
-			return j.launch(j.q, out, hashInput{Batch: hash.Batch{Count: next.count, Size: j.size}, data: in, table: in.Range(0, next.count*messageEntrySize)})
+	if !m.IsRows() || m.Length > j.Limit {
+		next := j.Plan(j.q, j.messages, first, j.size)
+		next.Launch = func(out, in device.Span) error {
+			return j.launch(j.q, out, hashInput{Batch: hash.Batch{Count: next.Count, Size: j.size}, data: in, table: in.Range(0, next.Count*batch.MessageEntrySize)})
 		}
 		return next
 	}
-	count := min(jobSize/max(m.Length, j.size), m.Count)
+	count := min(batch.JobSize/max(m.Length, j.size), m.Count)
 	data := m.Data[m.Start:min(m.Start+count*m.Length, len(m.Data))]
-	return job{
-		count: count, size: len(data),
-		upload: func(in device.Span) error { return j.q.Write(in, data) },
-		launch: func(out, in device.Span) error {
+	return batch.Job{
+		Count: count, Size: len(data),
+		Upload: func(in device.Span) error { return j.q.Write(in, data) },
+		Launch: func(out, in device.Span) error {
 			input := denseRows(in, count, m.Length, j.size)
 			if input.first = j.first + first; len(data) < count*m.Length {
 				input.Length, input.Cut, input.Parts = len(data), m.Length, count
@@ -146,12 +147,12 @@ func denseRows(data device.Span, count, length, size int) hashInput {
 
 // finish hashes the messages that were too long for a thread.
 func (j *hashJobs) finish(store func(i int, digest []byte) error) (err error) {
-	if len(j.tooLong) == 0 {
+	if len(j.TooLong) == 0 {
 		return nil
 	}
-	long, digests := make([][]byte, len(j.tooLong)), make([]byte, len(j.tooLong)*j.size)
+	long, digests := make([][]byte, len(j.TooLong)), make([]byte, len(j.TooLong)*j.size)
 	defer clear(digests)
-	for n, i := range j.tooLong {
+	for n, i := range j.TooLong {
 		long[n] = j.messages.At(i)
 	}
 	if j.splitter == nil {
@@ -163,7 +164,7 @@ func (j *hashJobs) finish(store func(i int, digest []byte) error) (err error) {
 			err = j.splitter.hashMessage(j.q, digest, long[n])
 		}
 		if err == nil {
-			err = store(j.tooLong[n], digest)
+			err = store(j.TooLong[n], digest)
 		}
 	}
 	return err
@@ -172,7 +173,7 @@ func (j *hashJobs) finish(store func(i int, digest []byte) error) (err error) {
 // stream hashes on the device, from and to Go memory.
 func (h *Hash) stream(q device.Queue, digests []byte, messages host.Messages) error {
 	jobs := h.jobs(q, messages, 0)
-	if err := runJobs(q, digests, h.size, jobs.at); err != nil {
+	if err := batch.Run(q, digests, h.size, jobs.at); err != nil {
 		return err
 	}
 	return jobs.finish(func(i int, digest []byte) error {
@@ -186,10 +187,10 @@ func (h *Hash) streamTo(q device.Queue, digests device.Span, messages host.Messa
 	jobs := h.jobs(q, messages, first)
 	for done := 0; done < messages.Count; {
 		next := jobs.at(done)
-		if err := next.run(q, digests.Range(done*h.size, next.count*h.size)); err != nil {
+		if err := next.Run(q, digests.Range(done*h.size, next.Count*h.size)); err != nil {
 			return err
 		}
-		done += next.count
+		done += next.Count
 	}
 	return jobs.finish(func(i int, digest []byte) error { return q.Write(digests.Range(i*h.size, h.size), digest) })
 }

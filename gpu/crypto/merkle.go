@@ -6,6 +6,7 @@ import (
 	"crypto/subtle"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/batch"
 	"github.com/puregpu/puregpu/internal/plan"
 )
 
@@ -98,11 +99,11 @@ func newProofs(indices []int, size int) ([]Proof, error) {
 	return proofs, nil
 }
 
-// onSlices runs work where route says. nodes is about how many it hashes above the leaves.
+// onSlices runs work where batch.Route says. nodes is about how many it hashes above the leaves.
 func (t *Tree) onSlices(q device.Queue, op string, leaves *Messages, nodes int, work func(r runner) error) error {
 	w := t.leaf.workload(op+t.node.name, &leaves.batch)
-	w.items += nodes
-	return route(q, w,
+	w.Items += nodes
+	return batch.Route(q, w,
 		func(ctx context.Context) error { return work(&hostRunner{ctx: ctx, tree: t}) },
 		func(q device.Queue) error { return work(&deviceRunner{q: t.node.queue(q), tree: t}) })
 }

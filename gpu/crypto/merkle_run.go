@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/batch"
 	"github.com/puregpu/puregpu/internal/host"
 	"github.com/puregpu/puregpu/internal/parallel"
 	"github.com/puregpu/puregpu/kernels/merkle"
@@ -101,7 +102,7 @@ func (s *selection) gather(dst, pool []byte, size int) {
 
 // forEach spreads brief steps over the cores, if there are many.
 func forEach(count int, step func(i int)) {
-	parallel.For(count, packingGrain, func(start, end int) {
+	parallel.For(count, batch.PackingGrain, func(start, end int) {
 		for i := start; i < end; i++ {
 			step(i)
 		}
@@ -111,7 +112,7 @@ func forEach(count int, step func(i int)) {
 type deviceRunner struct {
 	q    device.Queue
 	tree *Tree
-	pipeline
+	batch.Pipeline
 }
 
 func (r *deviceRunner) run(outputs []byte, c *circuit, leaves leafBatch) error {
@@ -120,27 +121,27 @@ func (r *deviceRunner) run(outputs []byte, c *circuit, leaves leafBatch) error {
 	if err != nil {
 		return err
 	}
-	defer closeBuffer(buffer)
+	defer batch.Free(buffer)
 	pool := buffer.Span()
 	if digests := pool.Range(0, c.leaves*size); leaves.hashed {
-		err = writeRows(q, digests, size, func(row []byte, i int) { copyDigest(row, leaves.At(i)) })
+		err = batch.WriteRows(q, digests, size, func(row []byte, i int) { copyDigest(row, leaves.At(i)) })
 	} else {
 		err = t.leaf.streamTo(q, digests, leaves.Messages, leaves.first)
 	}
 	if err == nil {
-		err = writeRows(q, pool.Range(c.leaves*size, len(c.given)*size), size, func(row []byte, i int) { copy(row, c.given[i]) })
+		err = batch.WriteRows(q, pool.Range(c.leaves*size, len(c.given)*size), size, func(row []byte, i int) { copy(row, c.given[i]) })
 	}
 	if err == nil {
 		err = t.launchRounds(q, pool, c)
 	}
-	for first := 0; first < len(c.outputs) && err == nil; first += jobSize / size {
-		part := selectionOf(c.outputs[first:min(first+jobSize/size, len(c.outputs))])
-		err = r.add(q, outputs[first*size:][:part.count*size], job{launch: func(out, _ device.Span) error { return part.launch(q, out, pool, size) }})
+	for first := 0; first < len(c.outputs) && err == nil; first += batch.JobSize / size {
+		part := selectionOf(c.outputs[first:min(first+batch.JobSize/size, len(c.outputs))])
+		err = r.Add(q, outputs[first*size:][:part.count*size], batch.Job{Launch: func(out, _ device.Span) error { return part.launch(q, out, pool, size) }})
 	}
 	return err
 }
 
-func (r *deviceRunner) wait(err error) error { return r.pipeline.wait(r.q, err) }
+func (r *deviceRunner) wait(err error) error { return r.Pipeline.Wait(r.q, err) }
 
 // launchAll runs a circuit whose leaves, and outputs, are on the device.
 func (t *Tree) launchAll(q device.Queue, outputs device.Span, c *circuit, leaves hashInput) error {
@@ -149,7 +150,7 @@ func (t *Tree) launchAll(q device.Queue, outputs device.Span, c *circuit, leaves
 	if err != nil {
 		return err
 	}
-	defer closeBuffer(buffer)
+	defer batch.Free(buffer)
 	if err := t.leaf.launchRows(q, buffer.Range(0, c.leaves*size), leaves); err != nil {
 		return err
 	}
@@ -187,12 +188,12 @@ func (t *Tree) launchRound(q device.Queue, parents, pool device.Span, pairs *sel
 	if len(pairs.runs) == 1 {
 		return hashPairs(pool.Range(pairs.runs[0].From*size, pairs.count*size))
 	}
-	gathering := job{
-		size:   pairs.count * size,
-		upload: func(children device.Span) error { return pairs.launch(q, children, pool, size) },
-		launch: func(_, children device.Span) error { return hashPairs(children) },
+	gathering := batch.Job{
+		Size:   pairs.count * size,
+		Upload: func(children device.Span) error { return pairs.launch(q, children, pool, size) },
+		Launch: func(_, children device.Span) error { return hashPairs(children) },
 	}
-	return gathering.run(q, parents)
+	return gathering.Run(q, parents)
 }
 
 // launch copies the selected nodes of a pool to dst.
@@ -200,11 +201,11 @@ func (s *selection) launch(q device.Queue, dst, pool device.Span, size int) erro
 	if len(s.runs) == 1 {
 		return q.Copy(dst, pool.Range(s.runs[0].From*size, s.count*size))
 	}
-	runs, err := upload(q, device.Bytes(s.runs))
+	runs, err := batch.Upload(q, device.Bytes(s.runs))
 	if err != nil {
 		return err
 	}
-	defer closeBuffer(runs)
+	defer batch.Free(runs)
 	pieces, shift := device.Slice[merkle.Piece](dst), bits.TrailingZeros(uint(size)/uint(unsafe.Sizeof(merkle.Piece{})))
 	return gen.Gather(q, device.Cover(pieces.Len(), merkle.GroupSize), pieces, device.Slice[merkle.Piece](pool), device.Slice[merkle.Run](runs.Span()), uint32(shift))
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"errors"
 
+	"github.com/puregpu/puregpu/internal/batch"
 	"github.com/puregpu/puregpu/internal/parallel"
 	"github.com/puregpu/puregpu/internal/plan"
 	"github.com/puregpu/puregpu/kernels/shamir"
@@ -30,7 +31,7 @@ func (o Ops) SplitSecrets(secrets [][]byte, count, threshold int) ([][][]byte, e
 	if threshold < 2 || count < threshold || count > maxShares {
 		return nil, q.Fail(plan.BadArgument("a threshold of %d among %d shares is not within 2 ≤ threshold ≤ shares ≤ %d", threshold, count, maxShares))
 	}
-	total := totalSize(secrets)
+	total := batch.TotalSize(secrets)
 	if err := checkResultSize(total+len(secrets), count); err != nil {
 		return nil, q.Fail(err)
 	}
@@ -75,7 +76,7 @@ func split(run func(*mixing) error, shares [][][]byte, secrets [][]byte, count, 
 			}
 		})
 	}
-	room := jobSize / count &^ (wordSize - 1)
+	room := batch.JobSize / count &^ (wordSize - 1)
 	for item, offset := 0, 0; item < len(secrets) && err == nil; {
 		stretches, m.sums, rowSize = stretches[:0], m.sums[:0], 0
 		for item < len(secrets) && rowSize < room {
@@ -177,7 +178,7 @@ func combine(run func(*mixing) error, combined []Combined, shares [][][]byte) (e
 				item, offset = item+1, 0
 				continue
 			}
-			width := min(words(left), (jobSize/wordSize-m.rowWords)/len(set))
+			width := min(words(left), (batch.JobSize/wordSize-m.rowWords)/len(set))
 			if width == 0 {
 				break
 			}

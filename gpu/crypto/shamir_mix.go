@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/batch"
 	"github.com/puregpu/puregpu/internal/parallel"
 	"github.com/puregpu/puregpu/kernels/shamir"
 	"github.com/puregpu/puregpu/kernels/shamir/gen"
@@ -15,7 +16,7 @@ const wordSize = 8
 
 func words(bytes int) int { return (bytes + wordSize - 1) / wordSize }
 
-// mixing is one job of sums over secret rows. Its rows, and its result, fit in jobSize.
+// mixing is one job of sums over secret rows. Its rows, and its result, fit in batch.JobSize.
 type mixing struct {
 	sums                  []shamir.Sum
 	weights               []byte
@@ -24,10 +25,10 @@ type mixing struct {
 	fill, drain func([]byte)
 }
 
-// mixSecrets gives work a way to run its jobs, where route says. steps counts the products of bytes.
+// mixSecrets gives work a way to run its jobs, where batch.Route says. steps counts the products of bytes.
 func mixSecrets(q device.Queue, op string, steps int, work func(run func(*mixing) error) error) error {
 	const stepsPerHash = 64
-	return route(q, workload{op: op, items: steps / stepsPerHash},
+	return batch.Route(q, batch.Workload{Op: op, Items: steps / stepsPerHash},
 		func(ctx context.Context) error {
 			var memory []uint64
 			return work(func(m *mixing) error {
@@ -64,36 +65,36 @@ func (m *mixing) onDevice(q device.Queue) error {
 	if m.resultWords == 0 {
 		return nil
 	}
-	weights, err := upload(q, m.weights)
+	weights, err := batch.Upload(q, m.weights)
 	if err != nil {
 		return err
 	}
-	defer closeBuffer(weights)
-	sums, err := upload(q, device.Bytes(m.sums))
+	defer batch.Free(weights)
+	sums, err := batch.Upload(q, device.Bytes(m.sums))
 	if err != nil {
 		return err
 	}
-	defer closeBuffer(sums)
+	defer batch.Free(sums)
 	q = q.Secret()
 	result, err := q.WithScope(nil).Scratch(m.resultWords * wordSize)
 	if err != nil {
 		return err
 	}
-	defer closeBuffer(result)
+	defer batch.Free(result)
 	whole := func(use func([]byte)) func([]byte, int) error {
 		return func(piece []byte, _ int) error {
 			use(piece)
 			return nil
 		}
 	}
-	err = job{
-		size:   m.rowWords * wordSize,
-		upload: func(rows device.Span) error { return q.WriteFunc(rows, whole(m.fill)) },
-		launch: func(out, rows device.Span) error {
+	err = batch.Job{
+		Size:   m.rowWords * wordSize,
+		Upload: func(rows device.Span) error { return q.WriteFunc(rows, whole(m.fill)) },
+		Launch: func(out, rows device.Span) error {
 			return gen.Mix(q, device.Cover(m.resultWords, shamir.GroupSize),
 				device.Slice[uint64](out), device.Slice[uint64](rows), weights.Span(), device.Slice[shamir.Sum](sums.Span()))
 		},
-	}.run(q, result.Span())
+	}.Run(q, result.Span())
 	if err != nil {
 		return err
 	}

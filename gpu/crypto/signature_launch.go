@@ -11,6 +11,7 @@ import (
 	"github.com/decred/dcrd/dcrec/secp256k1/v4"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/batch"
 	"github.com/puregpu/puregpu/internal/plan"
 	"github.com/puregpu/puregpu/internal/verify"
 	"github.com/puregpu/puregpu/kernels/curve"
@@ -76,7 +77,7 @@ func (k *curveKernels[P]) uploadMultiples(q device.Queue) (*device.Buffer, error
 		return nil, err
 	}
 	if err := q.Write(table.Span(), multiples.([]byte)); err != nil {
-		closeBuffer(table)
+		batch.Free(table)
 		return nil, err
 	}
 	return table, nil
@@ -88,7 +89,7 @@ func (k *curveKernels[P]) launch(q device.Queue, results device.Span, in *scheme
 	if err != nil {
 		return err
 	}
-	defer closeBuffer(scratch)
+	defer batch.Free(scratch)
 	tasks, grid := device.Slice[signature.Task[P]](scratch.Span()), device.Cover(in.count, signature.GroupSize)
 	if err := k.prepare(q, grid, tasks, in.keys, in.data, device.Slice[hash.Message](in.table), in.signatures, in.Batch); err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/crypto/cryptobyte/asn1"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/batch"
 	"github.com/puregpu/puregpu/internal/parallel"
 	"github.com/puregpu/puregpu/internal/plan"
 	"github.com/puregpu/puregpu/internal/verify"
@@ -94,11 +95,11 @@ func (s *scheme) onSlices(q device.Queue, results []byte, keys, messages, signat
 		return q.Fail(plan.BadArgument("there are %d signatures for %d messages", len(signatures), len(messages)))
 	}
 	items := &signedItems{keys, messages, signatures}
-	w := workload{op: s.kernels.name() + strconv.Itoa(int(s.Scheme)), items: len(messages), costly: true}
+	w := batch.Workload{Op: s.kernels.name() + strconv.Itoa(int(s.Scheme)), Items: len(messages), Costly: true}
 	if s.hashes {
-		w.bytes = totalSize(messages)
+		w.Bytes = batch.TotalSize(messages)
 	}
-	return route(q, w,
+	return batch.Route(q, w,
 		func(ctx context.Context) error {
 			return s.checkItems(ctx, results, items, len(messages), func(i int) int { return i })
 		},
@@ -130,41 +131,41 @@ func (s *scheme) streamItems(q device.Queue, results []byte, items *signedItems)
 	if err != nil {
 		return err
 	}
-	defer closeBuffer(multiples)
-	var packer packer
-	err = runJobs(q, results, s.resultSize, func(first int) job {
+	defer batch.Free(multiples)
+	var packer batch.Packer
+	err = batch.Run(q, results, s.resultSize, func(first int) batch.Job {
 		return s.jobAt(q, &packer, items, first, multiples.Span())
 	})
-	if err != nil || len(packer.tooLong) == 0 {
+	if err != nil || len(packer.TooLong) == 0 {
 		return err
 	}
 	return q.CallHost(func(ctx context.Context) error {
-		return s.checkItems(ctx, results, items, len(packer.tooLong), func(n int) int { return packer.tooLong[n] })
+		return s.checkItems(ctx, results, items, len(packer.TooLong), func(n int) int { return packer.TooLong[n] })
 	})
 }
 
 // jobAt lays out a job's input as its packed messages, if it has any, and then its rows.
-func (s *scheme) jobAt(q device.Queue, p *packer, items *signedItems, first int, multiples device.Span) job {
+func (s *scheme) jobAt(q device.Queue, p *batch.Packer, items *signedItems, first int, multiples device.Span) batch.Job {
 	end, rowSize := min(len(items.messages), first+signaturesPerLaunch(q)), s.rowSize()
-	packed := job{count: end - first, upload: func(device.Span) error { return nil }}
+	packed := batch.Job{Count: end - first, Upload: func(device.Span) error { return nil }}
 	if s.hashes {
-		packed = p.plan(q, items.messages[:end], first, s.resultSize)
+		packed = p.Plan(q, List(items.messages[:end]).batch, first, s.resultSize)
 	}
-	rowsOf := func(in device.Span) device.Span { return in.Range(packed.size, packed.count*rowSize) }
-	return job{
-		count: packed.count, size: packed.size + packed.count*rowSize,
-		upload: func(in device.Span) error {
-			if err := packed.upload(in.Range(0, packed.size)); err != nil {
+	rowsOf := func(in device.Span) device.Span { return in.Range(packed.Size, packed.Count*rowSize) }
+	return batch.Job{
+		Count: packed.Count, Size: packed.Size + packed.Count*rowSize,
+		Upload: func(in device.Span) error {
+			if err := packed.Upload(in.Range(0, packed.Size)); err != nil {
 				return err
 			}
-			return writeRows(q, rowsOf(in), rowSize, func(row []byte, i int) { s.fillRow(row, items, first+i) })
+			return batch.WriteRows(q, rowsOf(in), rowSize, func(row []byte, i int) { s.fillRow(row, items, first+i) })
 		},
-		launch: func(out, in device.Span) error {
+		Launch: func(out, in device.Span) error {
 			rows := rowsOf(in)
-			input := schemeInput{Batch: s.Batch, count: packed.count, keys: rows, data: rows, signatures: rows}
+			input := schemeInput{Batch: s.Batch, count: packed.Count, keys: rows, data: rows, signatures: rows}
 			input.Keys, input.Signatures = hash.Rows{Stride: rowSize}, hash.Rows{Start: s.KeyWidth, Stride: rowSize}
 			if input.Messages = (hash.Rows{Start: s.digestOffset(), Stride: rowSize}); s.hashes {
-				input.data, input.table = in, in.Range(0, packed.count*messageEntrySize)
+				input.data, input.table = in, in.Range(0, packed.Count*batch.MessageEntrySize)
 			}
 			return s.kernels.launch(q, out, &input, multiples)
 		},

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/batch"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/parallel"
 	"github.com/puregpu/puregpu/internal/plan"
@@ -93,7 +94,7 @@ func (op *signatureOp) OnDevice(q device.Queue) error {
 	if err != nil {
 		return err
 	}
-	defer closeBuffer(multiples)
+	defer batch.Free(multiples)
 	input := schemeInput{Batch: op.Batch, keys: op.keys.Storage, data: op.messages.Storage, signatures: op.signatures.Storage}
 	for first, count := 0, op.results.Dims[0]; first < count && err == nil; first += input.count {
 		input.count = min(count-first, signaturesPerLaunch(q))

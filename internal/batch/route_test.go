@@ -1,4 +1,4 @@
-package crypto
+package batch
 
 import (
 	"context"
@@ -9,28 +9,12 @@ import (
 	"github.com/puregpu/puregpu/cpu"
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/testenv"
 )
-
-// The CPU passes for a GPU once its streams hide that they run Go code.
-type (
-	disguisedDriver struct{ driver.Driver }
-	disguisedDevice struct{ driver.Device }
-	disguisedStream struct{ driver.Stream }
-)
-
-func (d disguisedDriver) Open(index int) (driver.Device, error) {
-	opened, err := d.Driver.Open(index)
-	return disguisedDevice{opened}, err
-}
-
-func (d disguisedDevice) NewStream() (driver.Stream, error) {
-	s, err := d.Device.NewStream()
-	return disguisedStream{s}, err
-}
 
 func openGPU(t *testing.T, auto bool) device.Queue {
 	t.Helper()
-	d, err := device.Open(disguisedDriver{cpu.New()}, 0, device.Options{HostShortcuts: auto})
+	d, err := device.Open(testenv.Disguise(cpu.New()), 0, device.Options{HostShortcuts: auto})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,7 +31,7 @@ func sidesTaken(t *testing.T, q device.Queue, items int, slow rune, deviceErr er
 		}
 	}
 	for range 6 {
-		err := route(q, workload{op: "test", items: items, bytes: 64 * items},
+		err := Route(q, Workload{Op: "test", Items: items, Bytes: 64 * items},
 			func(context.Context) error { run('h'); return nil },
 			func(device.Queue) error { run('d'); return deviceErr })
 		if err != nil {

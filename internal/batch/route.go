@@ -1,4 +1,4 @@
-package crypto
+package batch
 
 import (
 	"context"
@@ -18,21 +18,21 @@ const (
 	minCostlyItems = 16
 )
 
-// workload describes a call on host slices.
-type workload struct {
-	op           string
-	items, bytes int
-	// costly marks items that take the CPU tens of microseconds each.
-	costly bool
+// Workload describes a call on host slices.
+type Workload struct {
+	Op           string
+	Items, Bytes int
+	// Costly marks items that take the CPU tens of microseconds each.
+	Costly bool
 }
 
-func (w workload) isSmall() bool {
-	return w.items < minCostlyItems || !w.costly && w.items < minDeviceItems
+func (w Workload) isSmall() bool {
+	return w.Items < minCostlyItems || !w.Costly && w.Items < minDeviceItems
 }
 
 // class groups workloads that are within a factor of two of each other.
-func (w workload) class() workload {
-	return workload{op: w.op, items: bits.Len(uint(w.items)), bytes: bits.Len(uint(w.bytes))}
+func (w Workload) class() Workload {
+	return Workload{Op: w.Op, Items: bits.Len(uint(w.Items)), Bytes: bits.Len(uint(w.Bytes))}
 }
 
 // contest compares the CPU and the device on one class of workloads, by timing real calls.
@@ -70,9 +70,9 @@ func (c *contest) record(side int, perItem float64) {
 	}
 }
 
-// route runs a call on host slices on the session's device or, where the session
+// Route runs a call on host slices on the session's device or, where the session
 // allows it and that has proved faster or the device is full, on the CPU.
-func route(q device.Queue, w workload, host func(context.Context) error, gpu func(device.Queue) error) error {
+func Route(q device.Queue, w Workload, host func(context.Context) error, gpu func(device.Queue) error) error {
 	switch {
 	case !q.MayUseHost():
 		return q.Fail(gpu(q))
@@ -95,7 +95,7 @@ func route(q device.Queue, w workload, host func(context.Context) error, gpu fun
 		return q.CallHost(host)
 	}
 	if err == nil {
-		c.record(side, time.Since(start).Seconds()/float64(w.items))
+		c.record(side, time.Since(start).Seconds()/float64(w.Items))
 	}
 	return err
 }
