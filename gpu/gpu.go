@@ -18,6 +18,7 @@ import (
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/crypto"
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/gpu/fhe"
 	"github.com/puregpu/puregpu/gpu/ml"
 	"github.com/puregpu/puregpu/gpu/tensor"
 )
@@ -57,6 +58,8 @@ type (
 	MLOps = ml.Ops
 	// CryptoOps is the batch cryptography.
 	CryptoOps = crypto.Ops
+	// FHEOps leads to homomorphic encryption.
+	FHEOps = fhe.Ops
 )
 
 // The backends. Auto tries CUDA, Metal, ROCm, Vulkan, OpenCL, WebGPU and then the CPU.

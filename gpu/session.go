@@ -116,6 +116,12 @@ func (s *Session) Crypto() CryptoOps {
 	return h.crypto(v)
 }
 
+// FHE returns the way to homomorphic encryption.
+func (s *Session) FHE() FHEOps {
+	h, v := s.parts()
+	return h.fhe(v)
+}
+
 // Queue returns where this view's work goes, which generated kernel launchers take.
 func (s *Session) Queue() device.Queue {
 	h, v := s.parts()

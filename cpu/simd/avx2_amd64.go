@@ -78,6 +78,7 @@ func newAVX2() *Set {
 	s.q8 = blockKernels{dequantize8AVX2, dotBlocks8AVX2}
 	s.q4 = blockKernels{dequantize4AVX2, dotBlocks4AVX2}
 	s.keccak, s.blake3 = keccakAVX2, blake3AVX2
+	s.torus = &torusKernels{torusDigitsAVX2, torusForwardAVX2, torusBackwardAVX2, torusProductAVX2, torusRoundAVX2, addWordsAVX2}
 	s.Uint16.transpose = transposeUint16AVX2
 	s.Uint16.side = 16
 	s.Float32.transpose = transposeFloat32AVX2
@@ -284,6 +285,24 @@ func keccakAVX2(state, spare, constants *uint64)
 
 //go:noescape
 func blake3AVX2(chain, tail, words *uint32, upcoming uintptr)
+
+//go:noescape
+func torusDigitsAVX2(dst *float64, rotated, plain *uint64, count int, constants *uint64)
+
+//go:noescape
+func torusForwardAVX2(points, roots *float64, splits, half, halfBytes int)
+
+//go:noescape
+func torusBackwardAVX2(points, roots *float64, splits, half, halfBytes int)
+
+//go:noescape
+func torusProductAVX2(sums, factors, matrices *float64, count int)
+
+//go:noescape
+func torusRoundAVX2(dst *uint64, src *float64, count int, rounder float64)
+
+//go:noescape
+func addWordsAVX2(dst, src *uint32, lines int)
 
 //go:noescape
 func transposeUint16AVX2(dst *uint16, dstRow int, src *uint16, srcRow, squares int)

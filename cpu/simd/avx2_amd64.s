@@ -8649,6 +8649,236 @@ DATA rotate3Of4<>+16(SB)/8, $0x0407060500030201
 DATA rotate3Of4<>+24(SB)/8, $0x0c0f0e0d080b0a09
 GLOBL rotate3Of4<>(SB), RODATA|NOPTR, $32
 
+// func torusDigitsAVX2(dst *float64, rotated *uint64, plain *uint64, count int, constants *uint64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·torusDigitsAVX2(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         rotated+8(FP), CX
+	MOVQ         plain+16(FP), DX
+	MOVQ         count+24(FP), BX
+	MOVQ         constants+32(FP), SI
+	VBROADCASTSD (SI), Y0
+	VBROADCASTSD 8(SI), Y1
+	VBROADCASTSD 16(SI), Y2
+	VBROADCASTSD 24(SI), Y3
+	VBROADCASTSD 32(SI), Y4
+	VBROADCASTSD 40(SI), Y5
+
+quads:
+	VMOVUPS     (CX), Y6
+	VMOVUPS     (DX), Y7
+	VXORPS      Y0, Y6, Y6
+	VPSUBD      Y7, Y1, Y7
+	VPADDD      Y7, Y6, Y6
+	VANDPS      Y2, Y6, Y6
+	VORPS       Y3, Y6, Y6
+	VFMADD213PD Y5, Y4, Y6
+	VMOVUPS     Y6, (AX)
+	ADDQ        $+64, AX
+	ADDQ        $+32, CX
+	ADDQ        $+32, DX
+	DECQ        BX
+	JNZ         quads
+	VZEROUPPER
+	RET
+
+// func torusForwardAVX2(points *float64, roots *float64, splits int, half int, halfBytes int)
+// Requires: AVX, FMA3
+TEXT ·torusForwardAVX2(SB), NOSPLIT, $0-40
+	MOVQ points+0(FP), AX
+	MOVQ roots+8(FP), CX
+	MOVQ splits+16(FP), DX
+	MOVQ half+24(FP), BX
+	MOVQ halfBytes+32(FP), SI
+	MOVQ AX, DI
+	MOVQ BX, R8
+
+splits:
+	VBROADCASTSD (CX), Y0
+	VBROADCASTSD 8(CX), Y1
+	VBROADCASTSD 16(CX), Y2
+	ADDQ         SI, DI
+	MOVQ         BX, R8
+
+points:
+	VMOVUPS     (AX), Y3
+	VMOVUPS     32(AX), Y4
+	VMOVUPS     (DI), Y5
+	VMOVUPS     32(DI), Y6
+	VMULPD      Y0, Y5, Y7
+	VMULPD      Y0, Y6, Y8
+	VFMADD231PD Y2, Y6, Y7
+	VFMADD231PD Y1, Y5, Y8
+	VSUBPD      Y7, Y3, Y5
+	VSUBPD      Y8, Y4, Y6
+	VADDPD      Y7, Y3, Y3
+	VADDPD      Y8, Y4, Y4
+	VMOVUPS     Y3, (AX)
+	VMOVUPS     Y4, 32(AX)
+	VMOVUPS     Y5, (DI)
+	VMOVUPS     Y6, 32(DI)
+	ADDQ        $+64, AX
+	ADDQ        $+64, DI
+	DECQ        R8
+	JNZ         points
+	MOVQ        DI, AX
+	ADDQ        $+24, CX
+	DECQ        DX
+	JNZ         splits
+	VZEROUPPER
+	RET
+
+// func torusBackwardAVX2(points *float64, roots *float64, splits int, half int, halfBytes int)
+// Requires: AVX, FMA3
+TEXT ·torusBackwardAVX2(SB), NOSPLIT, $0-40
+	MOVQ points+0(FP), AX
+	MOVQ roots+8(FP), CX
+	MOVQ splits+16(FP), DX
+	MOVQ half+24(FP), BX
+	MOVQ halfBytes+32(FP), SI
+	MOVQ AX, DI
+	MOVQ BX, R8
+
+splits:
+	VBROADCASTSD (CX), Y0
+	VBROADCASTSD 8(CX), Y1
+	VBROADCASTSD 16(CX), Y2
+	ADDQ         SI, DI
+	MOVQ         BX, R8
+
+points:
+	VMOVUPS     (AX), Y3
+	VMOVUPS     32(AX), Y4
+	VMOVUPS     (DI), Y5
+	VMOVUPS     32(DI), Y6
+	VSUBPD      Y5, Y3, Y7
+	VSUBPD      Y6, Y4, Y8
+	VADDPD      Y5, Y3, Y3
+	VADDPD      Y6, Y4, Y4
+	VMULPD      Y0, Y7, Y5
+	VMULPD      Y0, Y8, Y6
+	VFMADD231PD Y2, Y8, Y5
+	VFMADD231PD Y1, Y7, Y6
+	VMOVUPS     Y3, (AX)
+	VMOVUPS     Y4, 32(AX)
+	VMOVUPS     Y5, (DI)
+	VMOVUPS     Y6, 32(DI)
+	ADDQ        $+64, AX
+	ADDQ        $+64, DI
+	DECQ        R8
+	JNZ         points
+	MOVQ        DI, AX
+	ADDQ        $+24, CX
+	DECQ        DX
+	JNZ         splits
+	VZEROUPPER
+	RET
+
+// func torusProductAVX2(sums *float64, factors *float64, matrices *float64, count int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·torusProductAVX2(SB), NOSPLIT, $0-32
+	MOVQ sums+0(FP), AX
+	MOVQ factors+8(FP), CX
+	MOVQ matrices+16(FP), DX
+	MOVQ count+24(FP), BX
+
+points:
+	PREFETCHT0   4096(DX)
+	PREFETCHT0   4160(DX)
+	PREFETCHT0   4224(DX)
+	PREFETCHT0   4288(DX)
+	VMOVUPS      (AX), Y0
+	VMOVUPS      32(AX), Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VBROADCASTSD (CX), Y4
+	VBROADCASTSD 32(CX), Y5
+	VMOVUPS      (DX), Y6
+	VMOVUPS      32(DX), Y7
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y7, Y4, Y1
+	VFMADD231PD  Y6, Y5, Y2
+	VFMADD231PD  Y7, Y5, Y3
+	VBROADCASTSD 8(CX), Y4
+	VBROADCASTSD 40(CX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y7, Y4, Y1
+	VFMADD231PD  Y6, Y5, Y2
+	VFMADD231PD  Y7, Y5, Y3
+	VBROADCASTSD 16(CX), Y4
+	VBROADCASTSD 48(CX), Y5
+	VMOVUPS      128(DX), Y6
+	VMOVUPS      160(DX), Y7
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y7, Y4, Y1
+	VFMADD231PD  Y6, Y5, Y2
+	VFMADD231PD  Y7, Y5, Y3
+	VBROADCASTSD 24(CX), Y4
+	VBROADCASTSD 56(CX), Y5
+	VMOVUPS      192(DX), Y6
+	VMOVUPS      224(DX), Y7
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y7, Y4, Y1
+	VFMADD231PD  Y6, Y5, Y2
+	VFMADD231PD  Y7, Y5, Y3
+	VSUBPD       Y3, Y0, Y0
+	VADDPD       Y2, Y1, Y1
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	ADDQ         $+64, AX
+	ADDQ         $+64, CX
+	ADDQ         $+256, DX
+	DECQ         BX
+	JNZ          points
+	VZEROUPPER
+	RET
+
+// func torusRoundAVX2(dst *uint64, src *float64, count int, rounder float64)
+// Requires: AVX, AVX2
+TEXT ·torusRoundAVX2(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	VBROADCASTSD rounder+24(FP), Y0
+
+quads:
+	VMOVUPS (CX), Y1
+	VMOVUPS (AX), Y2
+	VADDPD  Y0, Y1, Y1
+	VPADDD  Y2, Y1, Y1
+	VMOVUPS Y1, (AX)
+	ADDQ    $+32, AX
+	ADDQ    $+64, CX
+	DECQ    DX
+	JNZ     quads
+	VZEROUPPER
+	RET
+
+// func addWordsAVX2(dst *uint32, src *uint32, lines int)
+// Requires: AVX, AVX2
+TEXT ·addWordsAVX2(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ lines+16(FP), DX
+
+lines:
+	VMOVUPS (AX), Y0
+	VMOVUPS (CX), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS 32(AX), Y0
+	VMOVUPS 32(CX), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVUPS Y0, 32(AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	DECQ    DX
+	JNZ     lines
+	VZEROUPPER
+	RET
+
 // func transposeUint16AVX2(dst *uint16, dstRow int, src *uint16, srcRow int, squares int)
 // Requires: AVX, AVX2
 TEXT ·transposeUint16AVX2(SB), NOSPLIT, $0-40

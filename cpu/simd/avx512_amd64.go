@@ -82,6 +82,7 @@ func newAVX512() *Set {
 	s.q8 = blockKernels{dequantize8AVX512, dotBlocks8AVX512}
 	s.q4 = blockKernels{dequantize4AVX512, dotBlocks4AVX512}
 	s.keccak, s.blake3 = keccakAVX512, blake3AVX512
+	s.torus = &torusKernels{torusDigitsAVX2, torusForwardAVX2, torusBackwardAVX2, torusProductAVX2, torusRoundAVX2, addWordsAVX512}
 	s.Uint16.transpose = transposeUint16AVX2
 	s.Uint16.side = 16
 	s.Float32.transpose = transposeFloat32AVX2
@@ -300,3 +301,6 @@ func keccakAVX512(state, spare, constants *uint64)
 
 //go:noescape
 func blake3AVX512(chain, tail, words *uint32, upcoming uintptr)
+
+//go:noescape
+func addWordsAVX512(dst, src *uint32, lines int)

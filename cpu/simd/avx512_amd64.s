@@ -9930,3 +9930,22 @@ TEXT ·blake3AVX512(SB), NOSPLIT, $0-32
 	VMOVUPS    Z12, 448(AX)
 	VZEROUPPER
 	RET
+
+// func addWordsAVX512(dst *uint32, src *uint32, lines int)
+// Requires: AVX, AVX512F
+TEXT ·addWordsAVX512(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ lines+16(FP), DX
+
+lines:
+	VMOVUPS (AX), Z0
+	VMOVUPS (CX), Z1
+	VPADDD  Z1, Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	DECQ    DX
+	JNZ     lines
+	VZEROUPPER
+	RET

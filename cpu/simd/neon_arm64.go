@@ -82,6 +82,7 @@ func newNEON() *Set {
 	s.q8 = blockKernels{dequantize8NEON, dotBlocks8NEON}
 	s.q4 = blockKernels{dequantize4NEON, dotBlocks4NEON}
 	s.keccak, s.blake3 = keccakNEON, blake3NEON
+	s.torus = &torusKernels{torusDigitsNEON, torusForwardNEON, torusBackwardNEON, torusProductNEON, torusRoundNEON, addWordsNEON}
 	s.Uint16.transpose = transposeUint16NEON
 	s.Uint16.side = 8
 	s.Float32.transpose = transposeFloat32NEON
@@ -300,6 +301,24 @@ func keccakNEON(state, spare, constants *uint64)
 
 //go:noescape
 func blake3NEON(chain, tail, words *uint32, upcoming uintptr)
+
+//go:noescape
+func torusDigitsNEON(dst *float64, rotated, plain *uint64, count int, constants *uint64)
+
+//go:noescape
+func torusForwardNEON(points, roots *float64, splits, half, halfBytes int)
+
+//go:noescape
+func torusBackwardNEON(points, roots *float64, splits, half, halfBytes int)
+
+//go:noescape
+func torusProductNEON(sums, factors, matrices *float64, count int)
+
+//go:noescape
+func torusRoundNEON(dst *uint64, src *float64, count int, rounder float64)
+
+//go:noescape
+func addWordsNEON(dst, src *uint32, lines int)
 
 //go:noescape
 func transposeUint16NEON(dst *uint16, dstRow int, src *uint16, srcRow, squares int)

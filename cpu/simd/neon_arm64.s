@@ -10707,6 +10707,351 @@ TEXT ·blake3NEON(SB), NOSPLIT, $0-32
 	FMOVQ F12, 448(R0)
 	RET
 
+// func torusDigitsNEON(dst *float64, rotated *uint64, plain *uint64, count int, constants *uint64)
+TEXT ·torusDigitsNEON(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R0
+	MOVD rotated+8(FP), R1
+	MOVD plain+16(FP), R2
+	MOVD count+24(FP), R3
+	MOVD constants+32(FP), R4
+	FMOVD 0(R4), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD 8(R4), F1
+	VDUP V1.D[0], V1.D2
+	FMOVD 16(R4), F2
+	VDUP V2.D[0], V2.D2
+	FMOVD 24(R4), F3
+	VDUP V3.D[0], V3.D2
+	FMOVD 32(R4), F4
+	VDUP V4.D[0], V4.D2
+	FMOVD 40(R4), F5
+	VDUP V5.D[0], V5.D2
+
+quads:
+	FMOVQ 0(R1), F6
+	FMOVQ 0(R2), F7
+	WORD $0x6e201cc6 // eor v6.16b, v6.16b, v0.16b
+	WORD $0x6ee78427 // sub v7.2d, v1.2d, v7.2d
+	VADD V7.S4, V6.S4, V6.S4
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x4ea31cc6 // orr v6.16b, v6.16b, v3.16b
+	VMOV V5.B16, V31.B16
+	WORD $0x4e64ccdf // fmla v31.2d, v6.2d, v4.2d
+	VMOV V31.B16, V6.B16
+	FMOVQ F6, 0(R0)
+	FMOVQ 16(R1), F6
+	FMOVQ 16(R2), F7
+	WORD $0x6e201cc6 // eor v6.16b, v6.16b, v0.16b
+	WORD $0x6ee78427 // sub v7.2d, v1.2d, v7.2d
+	VADD V7.S4, V6.S4, V6.S4
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x4ea31cc6 // orr v6.16b, v6.16b, v3.16b
+	VMOV V5.B16, V31.B16
+	WORD $0x4e64ccdf // fmla v31.2d, v6.2d, v4.2d
+	VMOV V31.B16, V6.B16
+	FMOVQ F6, 16(R0)
+	ADD $64, R0
+	ADD $32, R1
+	ADD $32, R2
+	SUBS $1, R3
+	BNE quads
+	RET
+
+// func torusForwardNEON(points *float64, roots *float64, splits int, half int, halfBytes int)
+TEXT ·torusForwardNEON(SB), NOSPLIT, $0-40
+	MOVD points+0(FP), R0
+	MOVD roots+8(FP), R1
+	MOVD splits+16(FP), R2
+	MOVD half+24(FP), R3
+	MOVD halfBytes+32(FP), R4
+	MOVD R0, R5
+	MOVD R3, R6
+
+splits:
+	FMOVD 0(R1), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD 8(R1), F1
+	VDUP V1.D[0], V1.D2
+	FMOVD 16(R1), F2
+	VDUP V2.D[0], V2.D2
+	ADD R4, R5
+	MOVD R3, R6
+
+points:
+	FMOVQ 0(R0), F3
+	FMOVQ 32(R0), F4
+	FMOVQ 0(R5), F5
+	FMOVQ 32(R5), F6
+	WORD $0x6e60dca7 // fmul v7.2d, v5.2d, v0.2d
+	WORD $0x6e60dcc8 // fmul v8.2d, v6.2d, v0.2d
+	WORD $0x4e62ccc7 // fmla v7.2d, v6.2d, v2.2d
+	WORD $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
+	WORD $0x4ee7d465 // fsub v5.2d, v3.2d, v7.2d
+	WORD $0x4ee8d486 // fsub v6.2d, v4.2d, v8.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	FMOVQ F3, 0(R0)
+	FMOVQ F4, 32(R0)
+	FMOVQ F5, 0(R5)
+	FMOVQ F6, 32(R5)
+	FMOVQ 16(R0), F3
+	FMOVQ 48(R0), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 48(R5), F6
+	WORD $0x6e60dca7 // fmul v7.2d, v5.2d, v0.2d
+	WORD $0x6e60dcc8 // fmul v8.2d, v6.2d, v0.2d
+	WORD $0x4e62ccc7 // fmla v7.2d, v6.2d, v2.2d
+	WORD $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
+	WORD $0x4ee7d465 // fsub v5.2d, v3.2d, v7.2d
+	WORD $0x4ee8d486 // fsub v6.2d, v4.2d, v8.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	FMOVQ F3, 16(R0)
+	FMOVQ F4, 48(R0)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 48(R5)
+	ADD $64, R0
+	ADD $64, R5
+	SUBS $1, R6
+	BNE points
+	MOVD R5, R0
+	ADD $24, R1
+	SUBS $1, R2
+	BNE splits
+	RET
+
+// func torusBackwardNEON(points *float64, roots *float64, splits int, half int, halfBytes int)
+TEXT ·torusBackwardNEON(SB), NOSPLIT, $0-40
+	MOVD points+0(FP), R0
+	MOVD roots+8(FP), R1
+	MOVD splits+16(FP), R2
+	MOVD half+24(FP), R3
+	MOVD halfBytes+32(FP), R4
+	MOVD R0, R5
+	MOVD R3, R6
+
+splits:
+	FMOVD 0(R1), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD 8(R1), F1
+	VDUP V1.D[0], V1.D2
+	FMOVD 16(R1), F2
+	VDUP V2.D[0], V2.D2
+	ADD R4, R5
+	MOVD R3, R6
+
+points:
+	FMOVQ 0(R0), F3
+	FMOVQ 32(R0), F4
+	FMOVQ 0(R5), F5
+	FMOVQ 32(R5), F6
+	WORD $0x4ee5d467 // fsub v7.2d, v3.2d, v5.2d
+	WORD $0x4ee6d488 // fsub v8.2d, v4.2d, v6.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x6e60dce5 // fmul v5.2d, v7.2d, v0.2d
+	WORD $0x6e60dd06 // fmul v6.2d, v8.2d, v0.2d
+	WORD $0x4e62cd05 // fmla v5.2d, v8.2d, v2.2d
+	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
+	FMOVQ F3, 0(R0)
+	FMOVQ F4, 32(R0)
+	FMOVQ F5, 0(R5)
+	FMOVQ F6, 32(R5)
+	FMOVQ 16(R0), F3
+	FMOVQ 48(R0), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 48(R5), F6
+	WORD $0x4ee5d467 // fsub v7.2d, v3.2d, v5.2d
+	WORD $0x4ee6d488 // fsub v8.2d, v4.2d, v6.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x6e60dce5 // fmul v5.2d, v7.2d, v0.2d
+	WORD $0x6e60dd06 // fmul v6.2d, v8.2d, v0.2d
+	WORD $0x4e62cd05 // fmla v5.2d, v8.2d, v2.2d
+	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
+	FMOVQ F3, 16(R0)
+	FMOVQ F4, 48(R0)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 48(R5)
+	ADD $64, R0
+	ADD $64, R5
+	SUBS $1, R6
+	BNE points
+	MOVD R5, R0
+	ADD $24, R1
+	SUBS $1, R2
+	BNE splits
+	RET
+
+// func torusProductNEON(sums *float64, factors *float64, matrices *float64, count int)
+TEXT ·torusProductNEON(SB), NOSPLIT, $0-32
+	MOVD sums+0(FP), R0
+	MOVD factors+8(FP), R1
+	MOVD matrices+16(FP), R2
+	MOVD count+24(FP), R3
+
+points:
+	PRFM 4096(R2), PLDL1KEEP
+	PRFM 4160(R2), PLDL1KEEP
+	PRFM 4224(R2), PLDL1KEEP
+	PRFM 4288(R2), PLDL1KEEP
+	FMOVQ 0(R0), F0
+	FMOVQ 32(R0), F1
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	FMOVD 0(R1), F4
+	VDUP V4.D[0], V4.D2
+	FMOVD 32(R1), F5
+	VDUP V5.D[0], V5.D2
+	FMOVQ 0(R2), F6
+	FMOVQ 32(R2), F7
+	WORD $0x4e66cc80 // fmla v0.2d, v4.2d, v6.2d
+	WORD $0x4e67cc81 // fmla v1.2d, v4.2d, v7.2d
+	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
+	WORD $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
+	FMOVD 8(R1), F4
+	VDUP V4.D[0], V4.D2
+	FMOVD 40(R1), F5
+	VDUP V5.D[0], V5.D2
+	FMOVQ 64(R2), F6
+	FMOVQ 96(R2), F7
+	WORD $0x4e66cc80 // fmla v0.2d, v4.2d, v6.2d
+	WORD $0x4e67cc81 // fmla v1.2d, v4.2d, v7.2d
+	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
+	WORD $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
+	FMOVD 16(R1), F4
+	VDUP V4.D[0], V4.D2
+	FMOVD 48(R1), F5
+	VDUP V5.D[0], V5.D2
+	FMOVQ 128(R2), F6
+	FMOVQ 160(R2), F7
+	WORD $0x4e66cc80 // fmla v0.2d, v4.2d, v6.2d
+	WORD $0x4e67cc81 // fmla v1.2d, v4.2d, v7.2d
+	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
+	WORD $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
+	FMOVD 24(R1), F4
+	VDUP V4.D[0], V4.D2
+	FMOVD 56(R1), F5
+	VDUP V5.D[0], V5.D2
+	FMOVQ 192(R2), F6
+	FMOVQ 224(R2), F7
+	WORD $0x4e66cc80 // fmla v0.2d, v4.2d, v6.2d
+	WORD $0x4e67cc81 // fmla v1.2d, v4.2d, v7.2d
+	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
+	WORD $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 32(R0)
+	FMOVQ 16(R0), F0
+	FMOVQ 48(R0), F1
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	FMOVD 0(R1), F4
+	VDUP V4.D[0], V4.D2
+	FMOVD 32(R1), F5
+	VDUP V5.D[0], V5.D2
+	FMOVQ 16(R2), F6
+	FMOVQ 48(R2), F7
+	WORD $0x4e66cc80 // fmla v0.2d, v4.2d, v6.2d
+	WORD $0x4e67cc81 // fmla v1.2d, v4.2d, v7.2d
+	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
+	WORD $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
+	FMOVD 8(R1), F4
+	VDUP V4.D[0], V4.D2
+	FMOVD 40(R1), F5
+	VDUP V5.D[0], V5.D2
+	FMOVQ 80(R2), F6
+	FMOVQ 112(R2), F7
+	WORD $0x4e66cc80 // fmla v0.2d, v4.2d, v6.2d
+	WORD $0x4e67cc81 // fmla v1.2d, v4.2d, v7.2d
+	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
+	WORD $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
+	FMOVD 16(R1), F4
+	VDUP V4.D[0], V4.D2
+	FMOVD 48(R1), F5
+	VDUP V5.D[0], V5.D2
+	FMOVQ 144(R2), F6
+	FMOVQ 176(R2), F7
+	WORD $0x4e66cc80 // fmla v0.2d, v4.2d, v6.2d
+	WORD $0x4e67cc81 // fmla v1.2d, v4.2d, v7.2d
+	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
+	WORD $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
+	FMOVD 24(R1), F4
+	VDUP V4.D[0], V4.D2
+	FMOVD 56(R1), F5
+	VDUP V5.D[0], V5.D2
+	FMOVQ 208(R2), F6
+	FMOVQ 240(R2), F7
+	WORD $0x4e66cc80 // fmla v0.2d, v4.2d, v6.2d
+	WORD $0x4e67cc81 // fmla v1.2d, v4.2d, v7.2d
+	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
+	WORD $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FMOVQ F0, 16(R0)
+	FMOVQ F1, 48(R0)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $256, R2
+	SUBS $1, R3
+	BNE points
+	RET
+
+// func torusRoundNEON(dst *uint64, src *float64, count int, rounder float64)
+TEXT ·torusRoundNEON(SB), NOSPLIT, $0-32
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD count+16(FP), R2
+	FMOVD rounder+24(FP), F0
+	VDUP V0.D[0], V0.D2
+
+quads:
+	FMOVQ 0(R1), F1
+	FMOVQ 0(R0), F2
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	VADD V2.S4, V1.S4, V1.S4
+	FMOVQ F1, 0(R0)
+	FMOVQ 16(R1), F1
+	FMOVQ 16(R0), F2
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	VADD V2.S4, V1.S4, V1.S4
+	FMOVQ F1, 16(R0)
+	ADD $32, R0
+	ADD $64, R1
+	SUBS $1, R2
+	BNE quads
+	RET
+
+// func addWordsNEON(dst *uint32, src *uint32, lines int)
+TEXT ·addWordsNEON(SB), NOSPLIT, $0-24
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD lines+16(FP), R2
+
+lines:
+	FMOVQ 0(R0), F0
+	FMOVQ 0(R1), F1
+	VADD V1.S4, V0.S4, V0.S4
+	FMOVQ F0, 0(R0)
+	FMOVQ 16(R0), F0
+	FMOVQ 16(R1), F1
+	VADD V1.S4, V0.S4, V0.S4
+	FMOVQ F0, 16(R0)
+	FMOVQ 32(R0), F0
+	FMOVQ 32(R1), F1
+	VADD V1.S4, V0.S4, V0.S4
+	FMOVQ F0, 32(R0)
+	FMOVQ 48(R0), F0
+	FMOVQ 48(R1), F1
+	VADD V1.S4, V0.S4, V0.S4
+	FMOVQ F0, 48(R0)
+	ADD $64, R0
+	ADD $64, R1
+	SUBS $1, R2
+	BNE lines
+	RET
+
 // func transposeUint16NEON(dst *uint16, dstRow int, src *uint16, srcRow int, squares int)
 TEXT ·transposeUint16NEON(SB), NOSPLIT, $0-40
 	MOVD dst+0(FP), R0

@@ -31,6 +31,7 @@ type Set struct {
 	q8, q4 blockKernels
 	keccak func(state, spare, constants *uint64)
 	blake3 func(chain, tail, words *uint32, upcoming uintptr)
+	torus  *torusKernels
 }
 
 // Number is a type that routines compute in.

@@ -141,7 +141,7 @@ func (r *deviceRunner) run(outputs []byte, c *circuit, leaves leafBatch) error {
 	return err
 }
 
-func (r *deviceRunner) wait(err error) error { return r.Pipeline.Wait(r.q, err) }
+func (r *deviceRunner) wait(err error) error { return r.Wait(r.q, err) }
 
 // launchAll runs a circuit whose leaves, and outputs, are on the device.
 func (t *Tree) launchAll(q device.Queue, outputs device.Span, c *circuit, leaves hashInput) error {

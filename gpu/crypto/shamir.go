@@ -32,7 +32,7 @@ func (o Ops) SplitSecrets(secrets [][]byte, count, threshold int) ([][][]byte, e
 		return nil, q.Fail(plan.BadArgument("a threshold of %d among %d shares is not within 2 ≤ threshold ≤ shares ≤ %d", threshold, count, maxShares))
 	}
 	total := batch.TotalSize(secrets)
-	if err := checkResultSize(total+len(secrets), count); err != nil {
+	if err := batch.CheckResultSize(total+len(secrets), count); err != nil {
 		return nil, q.Fail(err)
 	}
 	shares, lists, all := make([][][]byte, len(secrets)), make([][]byte, len(secrets)*count), make([]byte, (total+len(secrets))*count)

@@ -23,8 +23,8 @@ type traits struct {
 	tileVectors int
 	// bypassesCache says that storeUncached differs from store.
 	bypassesCache bool
-	// transposeSuffix names the set whose transposes this one uses.
-	transposeSuffix string
+	// narrowSuffix names the set that serves this one where vectors have at most 32 bytes.
+	narrowSuffix string
 }
 
 // control is the operations on integers, pointers and the flow of control. Each

@@ -83,11 +83,12 @@ func (g *generator) routines() {
 	g.blockKernels(8)
 	g.blockKernels(4)
 	g.hashes()
+	g.torus()
 	for _, t := range []format{u16, f32, f64} {
-		if g.transposeSuffix == g.suffix {
+		if g.narrowSuffix == g.suffix {
 			g.transpose(t)
 		}
-		g.assign(t, "transpose", "transpose"+t.name+g.transposeSuffix)
+		g.assign(t, "transpose", "transpose"+t.name+g.narrowSuffix)
 		g.assign(t, "side", min(g.vectorBytes, widestSquareBytes)/t.bytes)
 	}
 }

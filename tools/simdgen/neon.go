@@ -28,7 +28,7 @@ var armScalars = []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 19,
 const armAddress = "R16"
 
 func (*neon) describe() traits {
-	return traits{name: "neon", suffix: "NEON", arch: "arm64", vectorBytes: 16, tileVectors: 4, transposeSuffix: "NEON"}
+	return traits{name: "neon", suffix: "NEON", arch: "arm64", vectorBytes: 16, tileVectors: 4, narrowSuffix: "NEON"}
 }
 
 func (m *neon) begin(name, signature string, element format) {

@@ -22,7 +22,7 @@ type x86 struct {
 
 func newAVX2() *x86 {
 	return &x86{asm: build.NewContext(), tables: map[string]operand.Mem{}, traits: traits{
-		name: "avx2", suffix: "AVX2", arch: "amd64", vectorBytes: 32, tileVectors: 2, bypassesCache: true, transposeSuffix: "AVX2",
+		name: "avx2", suffix: "AVX2", arch: "amd64", vectorBytes: 32, tileVectors: 2, bypassesCache: true, narrowSuffix: "AVX2",
 	}}
 }
 
