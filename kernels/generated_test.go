@@ -69,6 +69,7 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 		}
 		isChecked[dir] = isChecked[dir] || checkedDirective.Match(text)
 	}
+	delete(hasKernels, filepath.FromSlash("examples/plugin/stats")) // it is built as a plugin, which its example checks
 	patterns := map[kernelc.Options][]string{}
 	for dir := range hasKernels {
 		options := kernelc.Options{Checked: isChecked[dir]}

@@ -1,6 +1,7 @@
 package rocm
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -54,7 +55,9 @@ func portableSources(t *testing.T) map[string][]byte {
 				t.Fatal(err)
 			}
 			source, err := (&driver.Program{Bundle: string(bundle)}).Build(driver.CUDASource)
-			if err != nil {
+			if errors.Is(err, driver.ErrNotSupported) {
+				continue // a variant for Metal alone
+			} else if err != nil {
 				t.Fatal(err)
 			}
 			if strings.HasPrefix(string(source), "// Code generated from the Go kernel") {
