@@ -21,6 +21,11 @@ type goal struct {
 }
 
 var cpuGoals = map[string]goal{
+	"ckks-mul-relin":            {peer: goLibrary, ratio: 0.95},
+	"ckks-rotate":               {peer: goLibrary, ratio: 0.95},
+	"bfv-mul-relin":             {peer: goLibrary, ratio: 0.95},
+	"tfhe-one-gate-host-slices": {figure: 20000},
+
 	"matmul-float32":     {peer: openBLAS, ratio: 0.8},
 	"add":                {peer: goCopy, ratio: 0.8},
 	"sum-all":            {peer: goCopy, ratio: 0.8},
@@ -54,6 +59,11 @@ var cpuGoals = map[string]goal{
 }
 
 var cudaGoals = map[string]goal{
+	"ckks-mul-relin":         {peer: goLibrary, figure: 2000},
+	"ckks-rotate":            {peer: goLibrary},
+	"bfv-mul-relin":          {peer: goLibrary},
+	"tfhe-gates-host-slices": {figure: 8},
+
 	"matmul-float32":        {peer: pyTorch("cuda"), ratio: 0.8},
 	"matmul-bfloat16":       {peer: pyTorch("cuda"), ratio: 0.5},
 	"matmul-bfloat16-small": {peer: pyTorch("cuda"), ratio: 0.4},

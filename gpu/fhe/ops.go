@@ -2,6 +2,7 @@
 // is a package below this one, so that a program links only those that it uses:
 //
 //	e, err := tfhe.NewEvaluator(s.FHE(), evaluationKey, tfhe.EvaluatorOptions{})
+//	e, err := scheme.NewEvaluator(s.FHE(), evaluationKeys) // CKKS, BGV or BFV, from package leveled
 //
 // Evaluators hold public keys alone. The code has not been audited, and does not promise constant time.
 package fhe
@@ -26,11 +27,14 @@ func (o Ops) Queue() device.Queue { return o.queue }
 
 // Why a call is refused. Each is also a [driver.ErrInvalidArgument].
 var (
-	ErrInsecure  = invalid("the parameters are not known to give 128-bit security")
-	ErrMismatch  = invalid("the operands do not belong together")
-	ErrTooNoisy  = invalid("the noise would make the result unreliable")
-	ErrDamaged   = invalid("the serialised object is damaged")
-	ErrNewFormat = invalid("the serialised object has a format from a later release")
+	ErrInsecure   = invalid("the parameters are not known to give 128-bit security")
+	ErrMismatch   = invalid("the operands do not belong together")
+	ErrScale      = invalid("the scales differ")
+	ErrNoLevel    = invalid("no level is left")
+	ErrMissingKey = invalid("an evaluation key is missing")
+	ErrTooNoisy   = invalid("the noise would make the result unreliable")
+	ErrDamaged    = invalid("the serialised object is damaged")
+	ErrNewFormat  = invalid("the serialised object has a format from a later release")
 )
 
 func invalid(why string) error { return fmt.Errorf("%w: %s", driver.ErrInvalidArgument, why) }

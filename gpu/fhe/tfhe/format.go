@@ -4,31 +4,16 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
-	"hash/crc32"
 	"slices"
 
 	"github.com/puregpu/puregpu/gpu/fhe"
+	"github.com/puregpu/puregpu/gpu/fhe/internal/stored"
 	"github.com/puregpu/puregpu/internal/plan"
 	"github.com/puregpu/puregpu/kernels/torus"
 )
 
-// A stored object is a header, 32-bit words, and the CRC-32 of both, all little-endian.
-const formatVersion = 1
-
-// kind is the first bytes of a stored object.
-type kind [4]byte
-
-var (
-	secretKind      = kind{'T', 'F', 'S', 'K'}
-	evaluationKind  = kind{'T', 'F', 'E', 'K'}
-	ciphertextsKind = kind{'T', 'F', 'C', 'T'}
-
-	kindNames = map[kind]string{secretKind: "a secret key", evaluationKind: "an evaluation key", ciphertextsKind: "ciphertexts"}
-)
-
+// header starts each stored object. 32-bit words follow.
 type header struct {
-	Kind                              kind
-	Version                           uint32
 	LWEDimension                      uint32
 	BootstrapBaseLog, BootstrapLevels uint8
 	KeySwitchBaseLog, KeySwitchLevels uint8
@@ -36,44 +21,22 @@ type header struct {
 	ID                                [16]byte
 }
 
-func (f *family) marshal(k kind, parts ...any) []byte {
+func (f *family) marshal(kind stored.Kind, parts ...any) []byte {
 	p := &f.parameters
-	parts = slices.Insert(parts, 0, any(header{
-		k, formatVersion, uint32(p.LWEDimension),
-		uint8(p.BootstrapBaseLog), uint8(p.BootstrapLevels), uint8(p.KeySwitchBaseLog), uint8(p.KeySwitchLevels),
+	return stored.Seal(kind, slices.Insert(parts, 0, any(header{
+		uint32(p.LWEDimension), uint8(p.BootstrapBaseLog), uint8(p.BootstrapLevels), uint8(p.KeySwitchBaseLog), uint8(p.KeySwitchLevels),
 		p.LWEDeviation, p.GLWEDeviation, f.id,
-	}))
-	size := crc32.Size
-	for _, part := range parts {
-		size += binary.Size(part)
-	}
-	data := make([]byte, 0, size)
-	for _, part := range parts {
-		data, _ = binary.Append(data, binary.LittleEndian, part) // every part has a fixed size
-	}
-	return binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
-}
-
-func damaged(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", fhe.ErrDamaged, fmt.Sprintf(format, args...))
+	}))...)
 }
 
 // unmarshal returns an object's family, and the bytes of its words.
-func unmarshal(want kind, data []byte) (f family, payload []byte, err error) {
+func unmarshal(kind stored.Kind, data []byte) (f family, payload []byte, err error) {
 	var h header
-	start, err := binary.Decode(data, binary.LittleEndian, &h)
-	end := len(data) - crc32.Size
-	switch {
-	case err != nil || end < start:
-		return f, nil, damaged("%d bytes are too few", len(data))
-	case kindNames[h.Kind] == "":
-		return f, nil, damaged("it does not start as a TFHE object does")
-	case h.Kind != want:
-		return f, nil, plan.BadArgument("the bytes hold %s, not %s", kindNames[h.Kind], kindNames[want])
-	case crc32.ChecksumIEEE(data[:end]) != binary.LittleEndian.Uint32(data[end:]):
-		return f, nil, damaged("its checksum is wrong")
-	case h.Version != formatVersion:
-		return f, nil, fmt.Errorf("%w: version %d", fhe.ErrNewFormat, h.Version)
+	if payload, err = stored.Open(kind, data); err == nil {
+		payload, err = stored.Take(payload, &h)
+	}
+	if err != nil {
+		return f, nil, err
 	}
 	f = family{id: h.ID, parameters: Parameters{
 		int(h.LWEDimension), h.LWEDeviation, h.GLWEDeviation,
@@ -82,12 +45,12 @@ func unmarshal(want kind, data []byte) (f family, payload []byte, err error) {
 	if err := f.parameters.check(); err != nil {
 		return f, nil, fmt.Errorf("%w: %w", fhe.ErrDamaged, err)
 	}
-	return f, data[start:end], nil
+	return f, payload, nil
 }
 
 func decodeWords(payload []byte, count int) ([]uint32, error) {
 	if len(payload) != count*wordSize {
-		return nil, damaged("it has %d bytes of data, not %d", len(payload), count*wordSize)
+		return nil, stored.Damaged("it has %d bytes of data, not %d", len(payload), count*wordSize)
 	}
 	words := make([]uint32, count)
 	_, err := binary.Decode(payload, binary.LittleEndian, words)
@@ -106,12 +69,12 @@ func (k *SecretKey) MarshalBinary() ([]byte, error) {
 	if err := k.check(); err != nil {
 		return nil, err
 	}
-	return k.marshal(secretKind, k.bits), nil
+	return k.marshal(stored.TFHESecretKey, k.bits), nil
 }
 
 // UnmarshalBinary reads what MarshalBinary gave. On an error k is unchanged.
 func (k *SecretKey) UnmarshalBinary(data []byte) error {
-	f, payload, err := unmarshal(secretKind, data)
+	f, payload, err := unmarshal(stored.TFHESecretKey, data)
 	if err = cmp.Or(checkReceiver(k), err); err != nil {
 		return err
 	}
@@ -120,7 +83,7 @@ func (k *SecretKey) UnmarshalBinary(data []byte) error {
 		return err
 	}
 	if slices.Max(keyBits) > 1 {
-		return damaged("the key is not made of bits")
+		return stored.Damaged("the key is not made of bits")
 	}
 	*k = SecretKey{f, keyBits}
 	return nil
@@ -138,12 +101,12 @@ func (k *EvaluationKey) MarshalBinary() ([]byte, error) {
 	if err := k.check(); err != nil {
 		return nil, err
 	}
-	return k.marshal(evaluationKind, k.seed[:], k.bootstrapBodies, k.switchBodies), nil
+	return k.marshal(stored.TFHEEvaluationKey, k.seed[:], k.bootstrapBodies, k.switchBodies), nil
 }
 
 // UnmarshalBinary reads what MarshalBinary gave. On an error k is unchanged.
 func (k *EvaluationKey) UnmarshalBinary(data []byte) error {
-	f, payload, err := unmarshal(evaluationKind, data)
+	f, payload, err := unmarshal(stored.TFHEEvaluationKey, data)
 	if err = cmp.Or(checkReceiver(k), err); err != nil {
 		return err
 	}
@@ -167,12 +130,12 @@ func (c *Ciphertexts) MarshalBinary() ([]byte, error) {
 	if err := c.checkOnHost(); err != nil {
 		return nil, err
 	}
-	return c.marshal(ciphertextsKind, batchHeader{uint32(c.modulus), uint32(c.terms), uint32(c.count)}, c.words), nil
+	return c.marshal(stored.TFHECiphertexts, batchHeader{uint32(c.modulus), uint32(c.terms), uint32(c.count)}, c.words), nil
 }
 
 // UnmarshalBinary reads what MarshalBinary gave. On an error c is unchanged.
 func (c *Ciphertexts) UnmarshalBinary(data []byte) error {
-	f, payload, err := unmarshal(ciphertextsKind, data)
+	f, payload, err := unmarshal(stored.TFHECiphertexts, data)
 	if err = cmp.Or(checkReceiver(c), err); err != nil {
 		return err
 	}
@@ -180,7 +143,7 @@ func (c *Ciphertexts) UnmarshalBinary(data []byte) error {
 	used, err := binary.Decode(payload, binary.LittleEndian, &h)
 	e := encoding{int(h.Modulus), int(h.Terms)}
 	if err != nil || e != bits && (e.terms == 0 || checkIntegers(nil, e.modulus) != nil || f.parameters.checkNoise(e) != nil) {
-		return damaged("no ciphertexts hold %v, each of %d terms", e, e.terms)
+		return stored.Damaged("no ciphertexts hold %v, each of %d terms", e, e.terms)
 	}
 	words, err := decodeWords(payload[used:], int(h.Count)*f.parameters.sampleWords())
 	if err != nil {

@@ -15,13 +15,13 @@ import (
 	"github.com/puregpu/puregpu/gpu/fhe"
 )
 
-type stored interface {
+type storable interface {
 	stdencoding.BinaryMarshaler
 	stdencoding.BinaryUnmarshaler
 }
 
-func oneOfEach() map[string]stored {
-	return map[string]stored{"secret": new(SecretKey), "evaluation": new(EvaluationKey), "ciphertexts": new(Ciphertexts)}
+func oneOfEach() map[string]storable {
+	return map[string]storable{"secret": new(SecretKey), "evaluation": new(EvaluationKey), "ciphertexts": new(Ciphertexts)}
 }
 
 // The samples have an LWE dimension of 4, and must never be made again.
@@ -70,7 +70,7 @@ func TestDamageIsNamed(t *testing.T) {
 			"a word too few":     {sealed(body[:len(body)-4]), fhe.ErrDamaged},
 			"a huge dimension":   {sealed(changed(11, 0x7f)), fhe.ErrDamaged},
 			"no levels":          {sealed(changed(13, 0)), fhe.ErrDamaged},
-			"only a header":      {sealed(body[:binary.Size(header{})]), fhe.ErrDamaged},
+			"only a header":      {sealed(body[:8+binary.Size(header{})]), fhe.ErrDamaged},
 			"a later version":    {sealed(changed(4, 2)), fhe.ErrNewFormat},
 			"some other objects": {sample(t, map[bool]string{true: "ciphertexts", false: "secret"}[name == "secret"]), driver.ErrInvalidArgument},
 		} {

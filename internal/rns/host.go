@@ -1,0 +1,152 @@
+package rns
+
+import (
+	"math/bits"
+
+	kernel "github.com/puregpu/puregpu/kernels/rns"
+)
+
+// These are the primitives' bodies on the CPU, for one row each.
+
+func (r *Ring) transformRow(dst, src Polys, s *kernel.Shape, backward bool, factors []uint64, polynomial, limb int32) {
+	if src.Count == 0 {
+		src = dst
+	}
+	subRing, from, to := r.subRings[s.Index(limb)], src.row(polynomial, limb), dst.row(polynomial, limb)
+	switch {
+	case s.IsOwn(polynomial, limb):
+	case !backward:
+		subRing.NTT(from, to)
+	case factors == nil:
+		subRing.INTT(from, to)
+	default:
+		subRing.INTTLazy(from, to)
+		subRing.MulScalarMontgomery(to, factors[limb], to)
+	}
+}
+
+func (r *Ring) combineRow(dst Polys, b Basis, sum *Sum, polynomial, limb int32) {
+	to := dst.row(polynomial, limb)
+	if sum.Galois == 1 {
+		r.sumInto(to, b, sum, polynomial, limb)
+		return
+	}
+	unmoved := make([]uint64, len(to))
+	r.sumInto(unmoved, b, sum, polynomial, limb)
+	for i := range to {
+		to[i] = unmoved[kernel.Preimage(uint32(i), uint32(sum.Galois), r.logN)]
+	}
+}
+
+func (r *Ring) sumInto(to []uint64, b Basis, sum *Sum, polynomial, limb int32) {
+	subRing, m, weights := r.subRings[b.Index(limb)], r.moduli[b.Index(limb)], &sum.Weights[limb]
+	one, size := raised(1, m), len(to)/2
+	for half := range 2 {
+		to, started := to[half*size:][:size], false
+		add := func(p Polys, weight uint64) {
+			if !p.Has(polynomial, limb) {
+				return
+			}
+			switch from := p.row(polynomial, limb)[half*size:][:size]; {
+			case !started && weight == one:
+				copy(to, from)
+			case !started:
+				subRing.MulScalarMontgomery(from, weight, to)
+			case weight == one:
+				subRing.Add(to, from, to)
+			case weight == m.Prime-one:
+				subRing.Sub(to, from, to)
+			default:
+				subRing.MulScalarMontgomeryThenAdd(from, weight, to)
+			}
+			started = true
+		}
+		add(sum.A, weights.A[half])
+		add(sum.B, weights.B)
+		if add(sum.C, one); !started {
+			clear(to)
+		}
+		if constant := weights.Constant[half]; polynomial == 0 && constant != 0 {
+			subRing.AddScalar(to, constant, to)
+		}
+	}
+}
+
+// A block of sums stays in the first cache while the terms pass through it.
+const blockSize = 512
+
+// productsPerReduction of numbers below 2⁶² leave the high word of a sum below twice the prime.
+const productsPerReduction = 4
+
+// sumRows sets dst to sums of products over 2⁶⁴. add adds a term's products, from start on, to a block.
+func sumRows(dst []uint64, m kernel.Modulus, terms int32, add func(sums []kernel.Wide, term int32, start int)) {
+	block := make([]kernel.Wide, min(blockSize, len(dst)))
+	for start := 0; start < len(dst); start += len(block) {
+		for term := range terms {
+			if term > 0 && term%productsPerReduction == 0 {
+				for i := range block {
+					block[i].High = m.Add(block[i].High, 0)
+				}
+			}
+			add(block, term, start)
+		}
+		for i, to := 0, dst[start:][:len(block)]; i < len(to); i++ {
+			to[i] = m.Reduce(kernel.Wide{High: m.Add(block[i].High, 0), Low: block[i].Low})
+			block[i] = kernel.Wide{}
+		}
+	}
+}
+
+func addProduct(sum *kernel.Wide, a, b uint64) {
+	high, low := bits.Mul64(a, b)
+	low, carry := bits.Add64(low, sum.Low, 0)
+	high, _ = bits.Add64(high, sum.High, carry)
+	*sum = kernel.Wide{High: high, Low: low}
+}
+
+func (r *Ring) multiplyRow(dst Polys, p *Products, launch *kernel.Products, factor uint64, polynomial, limb int32) {
+	to := dst.row(polynomial, limb)
+	sumRows(to, r.moduli[launch.Index(limb)], launch.Terms, func(sums []kernel.Wide, n int32, start int) {
+		if term := p.Terms[polynomial*launch.Terms+n]; term.A >= 0 {
+			a, b := p.A.row(term.A, limb)[start:][:len(sums)], p.B.row(term.B, launch.LimbOfB(limb))[start:][:len(sums)]
+			for i := range sums {
+				addProduct(&sums[i], a[i], b[i])
+			}
+		}
+	})
+	if p.Factor != 0 {
+		r.subRings[launch.Index(limb)].MulScalarMontgomery(to, factor, to)
+	}
+}
+
+// roundFractions finds the multiple of Q that each coefficient of an extension takes off, once for all limbs.
+func roundFractions(multiples, src Polys, c *conversion, launch *kernel.Extension, polynomial int32) {
+	to, sources := multiples.row(polynomial, 0), c.sources[polynomial*launch.Sources:][:launch.Sources]
+	rows := make([][]uint64, len(sources))
+	for s, source := range sources {
+		rows[s] = src.row(0, int32(source.Row))
+	}
+	for i := range to {
+		fractions := kernel.Half()
+		for s := range sources {
+			fractions = sources[s].Add(fractions, rows[s][i])
+		}
+		to[i] = fractions.High
+	}
+}
+
+func (r *Ring) extendRow(dst, src, multiples, transformed Polys, c *conversion, launch *kernel.Extension, polynomial, limb int32) {
+	if launch.IsOwn(polynomial, limb) {
+		copy(dst.row(polynomial, limb), transformed.row(0, limb))
+		return
+	}
+	sumRows(dst.row(polynomial, limb), r.moduli[launch.Index(limb)], launch.Sources+1, func(sums []kernel.Wide, s int32, start int) {
+		from, weight := multiples.row(polynomial, 0), c.weights[launch.Weight(polynomial, s, limb)]
+		if s < launch.Sources {
+			from = src.row(0, int32(c.sources[polynomial*launch.Sources+s].Row))
+		}
+		for i, y := range from[start:][:len(sums)] {
+			addProduct(&sums[i], y, weight)
+		}
+	})
+}
