@@ -14,7 +14,7 @@ type peer struct {
 	measure func(row benchmark.Row, ours benchmark.Result, settings benchmark.Settings) (float64, error)
 }
 
-// goal is a row's target: a ratio to its peer, or a figure that holds on an H100.
+// goal is a row's target: a ratio to its peer, or a figure that holds on an H100 or, among the CPU's, on one core.
 type goal struct {
 	peer          peer
 	ratio, figure float64
@@ -62,7 +62,7 @@ var cudaGoals = map[string]goal{
 	"ckks-mul-relin":         {peer: goLibrary, figure: 2000},
 	"ckks-rotate":            {peer: goLibrary},
 	"bfv-mul-relin":          {peer: goLibrary},
-	"tfhe-gates-host-slices": {figure: 8},
+	"tfhe-gates-host-slices": {figure: 8000},
 
 	"matmul-float32":        {peer: pyTorch("cuda"), ratio: 0.8},
 	"matmul-bfloat16":       {peer: pyTorch("cuda"), ratio: 0.5},

@@ -46,7 +46,8 @@ type digitConstants struct {
 func (s *Set) RotationDigits(dst *Spectrum, a *Accumulator, turn int, g torus.Gadget, level uint32) {
 	base, offset := uint64(1)<<g.BaseLog, g.Offset()
 	factor := 1 / float64(uint64(1)<<g.Shift(level))
-	for i, count := 0, 0; i < torus.Degree; i += count {
+	var count int
+	for i := 0; i < torus.Degree; i += count {
 		from := (i - turn) & (2*torus.Degree - 1)
 		sign := -uint32(from / torus.Degree)
 		from %= torus.Degree

@@ -42,6 +42,7 @@ var (
 	GBPerSecond   = Unit{Name: "GB/s", scale: 1e9}
 	MillionsPerS  = Unit{Name: "M/s", scale: 1e6}
 	ThousandsPerS = Unit{Name: "k/s", scale: 1e3}
+	PerSecond     = Unit{Name: "/s", scale: 1}
 	TokensPerS    = Unit{Name: "tokens/s", scale: 1}
 	Microseconds  = Unit{Name: "µs", scale: 1e-6, IsTime: true}
 )

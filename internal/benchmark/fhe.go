@@ -20,7 +20,7 @@ func fheRows() []Row {
 		leveledRow("ckks-mul-relin", ckksProblem, false),
 		leveledRow("ckks-rotate", ckksProblem, true),
 		leveledRow("bfv-mul-relin", bfvProblem, false),
-		{Name: "tfhe-gates-host-slices", Unit: ThousandsPerS, prepare: func(b *bench) Work { return tfheGates(b, sized(b, 4096, 64, 2)) }},
+		{Name: "tfhe-gates-host-slices", Unit: PerSecond, prepare: func(b *bench) Work { return tfheGates(b, sized(b, 4096, 64, 2)) }},
 		{Name: "tfhe-one-gate-host-slices", Unit: Microseconds, prepare: func(b *bench) Work { return tfheGates(b, 1) }},
 	}
 }

@@ -14,8 +14,10 @@ const (
 	Points = Degree / 2
 	// Width is the polynomials in an accumulator: those of the mask, and the body.
 	Width = 4
-	// AccumulatorWords and MaskWords count the coefficients of an accumulator, and of its mask.
-	AccumulatorWords, MaskWords = Width * Degree, (Width - 1) * Degree
+	// AccumulatorWords is the coefficients of an accumulator.
+	AccumulatorWords = Width * Degree
+	// MaskWords is those of its mask.
+	MaskWords = AccumulatorWords - Degree
 	// GroupSize is the threads in a group.
 	GroupSize = Points
 )

@@ -43,8 +43,10 @@ func (a Complex) Unfold() (low, high uint32) {
 // The primes of the exact transform, whose product exceeds twice any sum that it has
 // to hold, and a square root of −1 modulo each.
 const (
-	P, RootP = 15<<27 + 1, 1728404513
-	Q, RootQ = 127<<24 + 1, 2113994754
+	P     = 15<<27 + 1
+	Q     = 127<<24 + 1
+	RootP = 1728404513
+	RootQ = 2113994754
 
 	inverseOfP = 913159918 // modulo Q
 )
