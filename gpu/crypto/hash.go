@@ -4,11 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"fmt"
-	"sync"
 
-	"github.com/puregpu/puregpu/cpu"
-	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
 	"github.com/puregpu/puregpu/internal/host"
@@ -31,7 +27,7 @@ func (o Ops) SHA256(messages [][]byte) ([][32]byte, error) {
 // chain, which a GPU thread would take far too long over. So is a digest over 256 KiB.
 func (o Ops) Hash(h Hash, messages Messages) ([]byte, error) {
 	q := o.queue.For("Hash")
-	if err := cmp.Or(h.check(), messages.check(), checkResultSize(messages.Len(), h.size)); err != nil {
+	if err := cmp.Or(h.check(), messages.check(), batch.CheckResultSize(messages.Len(), h.size)); err != nil {
 		return nil, q.Fail(err)
 	}
 	digests := make([]byte, messages.Len()*h.size)
@@ -44,29 +40,13 @@ func (o Ops) Hash(h Hash, messages Messages) ([]byte, error) {
 // HashInto is Hash into digests, which has just the room for them and shares no memory with the messages.
 func (o Ops) HashInto(digests []byte, h Hash, messages Messages) error {
 	q := o.queue.For("HashInto")
-	if err := cmp.Or(h.check(), messages.check(), checkResultSize(messages.Len(), h.size)); err != nil {
+	if err := cmp.Or(h.check(), messages.check(), batch.CheckResultSize(messages.Len(), h.size)); err != nil {
 		return q.Fail(err)
 	}
 	if len(digests) != messages.Len()*h.size {
 		return q.Fail(plan.BadArgument("%d bytes are not %d digests of %d", len(digests), messages.Len(), h.size))
 	}
 	return h.onSlices(q, digests, messages.batch)
-}
-
-var hostMemory = sync.OnceValue(func() int {
-	if devices, err := cpu.New().Devices(); err == nil {
-		return int(devices[0].TotalMemory)
-	}
-	return 1 << 40
-})
-
-// checkResultSize refuses what Go could only answer by ending the program.
-func checkResultSize(count, size int) error {
-	const surelyFits = 1 << 28
-	if size > 0 && count > surelyFits/size && count > hostMemory()/size {
-		return fmt.Errorf("%w: %d results of %d bytes are more than the host has", driver.ErrOutOfMemory, count, size)
-	}
-	return nil
 }
 
 func (h *Hash) onSlices(q device.Queue, digests []byte, messages host.Messages) error {

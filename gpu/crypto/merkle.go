@@ -187,7 +187,7 @@ func (o Ops) VerifyMerkleProofs(tree Tree, roots [][]byte, leaves Messages, proo
 		return nil, err
 	}
 	verdicts := make([]bool, len(proofs))
-	forEach(len(proofs), func(i int) {
+	batch.ForEach(len(proofs), func(i int) {
 		verdicts[i] = tree.fits(&proofs[i]) && (!tree.hashedLeaves || len(leaves.batch.At(i)) == size) &&
 			subtle.ConstantTimeCompare(reached[i*size:][:size], roots[min(i, len(roots)-1)]) == 1
 	})

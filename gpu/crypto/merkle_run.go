@@ -66,11 +66,11 @@ func (t *Tree) evaluate(ctx context.Context, outputs, pool []byte, c *circuit, l
 	size := t.node.size
 	nodes := func(first, count int) []byte { return pool[first*size:][:count*size] }
 	if leaves.hashed {
-		forEach(c.leaves, func(i int) { copyDigest(nodes(i, 1), leaves.At(i)) })
+		batch.ForEach(c.leaves, func(i int) { copyDigest(nodes(i, 1), leaves.At(i)) })
 	} else if err := t.leaf.onHost(ctx, nodes(0, c.leaves), leaves.Messages); err != nil {
 		return err
 	}
-	forEach(len(c.given), func(i int) { copy(nodes(c.leaves+i, 1), c.given[i]) })
+	batch.ForEach(len(c.given), func(i int) { copy(nodes(c.leaves+i, 1), c.given[i]) })
 	next := c.inputs()
 	if c.hasEmpty {
 		err = t.empty.onHost(ctx, nodes(next, 1), host.Messages{Count: 1})
@@ -86,26 +86,17 @@ func (t *Tree) evaluate(ctx context.Context, outputs, pool []byte, c *circuit, l
 		err = t.node.onHost(ctx, nodes(next, pairs.count/2), host.Pieces(nodes(from, pairs.count), 2*size))
 		next += pairs.count / 2
 	}
-	forEach(len(c.outputs), func(i int) { copy(outputs[i*size:], nodes(c.outputs[i], 1)) })
+	batch.ForEach(len(c.outputs), func(i int) { copy(outputs[i*size:], nodes(c.outputs[i], 1)) })
 	return err
 }
 
 func (s *selection) gather(dst, pool []byte, size int) {
-	forEach(len(s.runs), func(i int) {
+	batch.ForEach(len(s.runs), func(i int) {
 		end := s.count
 		if i+1 < len(s.runs) {
 			end = s.runs[i+1].To
 		}
 		parallel.Copy(dst[s.runs[i].To*size:end*size], pool[s.runs[i].From*size:])
-	})
-}
-
-// forEach spreads brief steps over the cores, if there are many.
-func forEach(count int, step func(i int)) {
-	parallel.For(count, batch.PackingGrain, func(start, end int) {
-		for i := start; i < end; i++ {
-			step(i)
-		}
 	})
 }
 

@@ -32,7 +32,7 @@ func (o Ops) SplitSecrets(secrets [][]byte, count, threshold int) ([][][]byte, e
 		return nil, q.Fail(plan.BadArgument("a threshold of %d among %d shares is not within 2 ≤ threshold ≤ shares ≤ %d", threshold, count, maxShares))
 	}
 	total := batch.TotalSize(secrets)
-	if err := checkResultSize(total+len(secrets), count); err != nil {
+	if err := batch.CheckResultSize(total+len(secrets), count); err != nil {
 		return nil, q.Fail(err)
 	}
 	shares, lists, all := make([][][]byte, len(secrets)), make([][]byte, len(secrets)*count), make([]byte, (total+len(secrets))*count)
@@ -61,7 +61,7 @@ func split(run func(*mixing) error, shares [][][]byte, secrets [][]byte, count, 
 	var stretches []stretch
 	var rowSize int
 	m.fill = func(rows []byte) {
-		forEach(len(stretches), func(n int) {
+		batch.ForEach(len(stretches), func(n int) {
 			s := stretches[n]
 			copy(rows[s.at:][:s.length], secrets[s.item][s.offset:])
 		})
@@ -69,7 +69,7 @@ func split(run func(*mixing) error, shares [][][]byte, secrets [][]byte, count, 
 		parallel.For(len(coefficients), 16<<10, func(start, end int) { _, _ = rand.Read(coefficients[start:end]) }) // it never fails
 	}
 	m.drain = func(result []byte) {
-		forEach(len(stretches), func(n int) {
+		batch.ForEach(len(stretches), func(n int) {
 			s := stretches[n]
 			for x, share := range shares[s.item] {
 				copy(share[s.offset:][:s.length], result[x*rowSize+s.at:])
@@ -109,7 +109,7 @@ type Combined struct {
 // Computing the weights from the coordinates is a host step.
 func (o Ops) CombineShares(shares [][][]byte) ([]Combined, error) {
 	combined, total, steps := make([]Combined, len(shares)), 0, 0
-	forEach(len(shares), func(i int) { combined[i].Err = checkShares(shares[i]) })
+	batch.ForEach(len(shares), func(i int) { combined[i].Err = checkShares(shares[i]) })
 	for i, set := range shares {
 		if combined[i].Err == nil {
 			total, steps = total+len(set[0])-1, steps+len(set)*len(set[0])
@@ -157,7 +157,7 @@ func combine(run func(*mixing) error, combined []Combined, shares [][][]byte) (e
 	m := &mixing{}
 	var stretches []stretch
 	m.fill = func(rows []byte) {
-		forEach(len(stretches), func(n int) {
+		batch.ForEach(len(stretches), func(n int) {
 			s, sum := stretches[n], m.sums[n]
 			for term, share := range shares[s.item] {
 				copy(rows[(int(sum.From)+term*int(sum.Width))*wordSize:], share[s.offset:][:s.length])
@@ -165,7 +165,7 @@ func combine(run func(*mixing) error, combined []Combined, shares [][][]byte) (e
 		})
 	}
 	m.drain = func(result []byte) {
-		forEach(len(stretches), func(n int) {
+		batch.ForEach(len(stretches), func(n int) {
 			s := stretches[n]
 			copy(combined[s.item].Secret[s.offset:][:s.length], result[s.at:])
 		})

@@ -107,7 +107,7 @@ func WriteRows(q device.Queue, dst device.Span, rowSize int, fill func(row []byt
 	for first := 0; first < count && err == nil; first += perPiece {
 		rows := min(perPiece, count-first)
 		err = q.WriteFunc(dst.Range(first*rowSize, rows*rowSize), func(piece []byte, _ int) error {
-			parallel.For(rows, PackingGrain, func(start, end int) {
+			parallel.For(rows, min(PackingGrain, packingBytes/rowSize), func(start, end int) {
 				for i := start; i < end; i++ {
 					fill(piece[i*rowSize:][:rowSize], first+i)
 				}

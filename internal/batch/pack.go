@@ -23,6 +23,8 @@ const (
 	messageAlignment = 16 // lets a kernel load a message in wide accesses
 	// PackingGrain is the fewest items that are worth a core to pack.
 	PackingGrain = 2048
+	// packingBytes is worth a core however few rows it is.
+	packingBytes = 256 << 10
 )
 
 // Packer lays out messages of any lengths as a table of hash.Message and then their bytes.
@@ -74,3 +76,12 @@ func (p *Packer) pack(image []byte, tableSize int, messages host.Messages) {
 }
 
 func align(size int) int { return (size + messageAlignment - 1) &^ (messageAlignment - 1) }
+
+// ForEach spreads a brief step for each item over the cores.
+func ForEach(count int, step func(i int)) {
+	parallel.For(count, PackingGrain, func(start, end int) {
+		for i := start; i < end; i++ {
+			step(i)
+		}
+	})
+}
