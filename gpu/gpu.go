@@ -18,6 +18,7 @@ import (
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/crypto"
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/gpu/lattice"
 	"github.com/puregpu/puregpu/gpu/ml"
 	"github.com/puregpu/puregpu/gpu/tensor"
 )
@@ -57,6 +58,8 @@ type (
 	MLOps = ml.Ops
 	// CryptoOps is the batch cryptography.
 	CryptoOps = crypto.Ops
+	// LatticeOps is the post-quantum cryptography.
+	LatticeOps = lattice.Ops
 )
 
 // The backends. Auto tries CUDA, Metal, ROCm, Vulkan, OpenCL, WebGPU and then the CPU.

@@ -116,6 +116,12 @@ func (s *Session) Crypto() CryptoOps {
 	return h.crypto(v)
 }
 
+// Lattice returns the post-quantum cryptography.
+func (s *Session) Lattice() LatticeOps {
+	h, v := s.parts()
+	return h.lattice(v)
+}
+
 // Queue returns where this view's work goes, which generated kernel launchers take.
 func (s *Session) Queue() device.Queue {
 	h, v := s.parts()

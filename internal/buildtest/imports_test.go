@@ -18,7 +18,7 @@ var layers = []string{
 	`^gpu/device$`,
 	`/gen$`,
 	`^internal/(plan|plugin|batch|algebra)`,
-	`^gpu/(tensor|crypto)$`,
+	`^gpu/(tensor|crypto|lattice)$`,
 	`^gpu/ml$`,
 	`^gpu$`,
 	`^(cmd|examples|internal/(benchmark|kernelc))`,

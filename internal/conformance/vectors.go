@@ -43,6 +43,17 @@ var vectorRunners = map[string]func(r *rig, file vectorFile){
 	"crypto/bls_aggregate_verify":      runBLSAggregateVerifyVectors,
 	"crypto/bls_fast_aggregate_verify": runBLSFastAggregateVectors,
 	"crypto/bls_verify":                runBLSVerifyVectors,
+
+	"lattice/mldsa_keygen":           bySet(runKeyVectors),
+	"lattice/mldsa_siggen":           bySet(runSigningVectors),
+	"lattice/mldsa_sigver":           bySet(verificationVectors(false)),
+	"lattice/mlkem_decap":            bySet(runDecapsulationVectors),
+	"lattice/mlkem_encap":            bySet(runEncapsulationVectors),
+	"lattice/mlkem_keygen":           bySet(runKeyVectors),
+	"lattice/slhdsa_keygen":          bySet(runKeyVectors),
+	"lattice/slhdsa_siggen":          bySet(runSigningVectors),
+	"lattice/slhdsa_sigver":          bySet(verificationVectors(false)),
+	"lattice/slhdsa_sigver_internal": bySet(verificationVectors(true)),
 }
 
 func runVectors(t *testing.T) {

@@ -1,0 +1,138 @@
+package lattice
+
+import (
+	"cmp"
+	"encoding"
+	"encoding/binary"
+
+	"github.com/cloudflare/circl/sign"
+	"github.com/cloudflare/circl/sign/mldsa/mldsa44"
+	"github.com/cloudflare/circl/sign/mldsa/mldsa65"
+	"github.com/cloudflare/circl/sign/mldsa/mldsa87"
+
+	"github.com/puregpu/puregpu/kernels/mldsa"
+)
+
+// MLDSASet is a parameter set of ML-DSA.
+type MLDSASet int
+
+// The parameter sets of FIPS 204.
+const (
+	MLDSA44 MLDSASet = iota + 1
+	MLDSA65
+	MLDSA87
+)
+
+// String returns the standard's name, such as "ML-DSA-65".
+func (s MLDSASet) String() string { return nameOf(s, "ML-DSA", "44", "65", "87") }
+
+// MLDSA returns the signatures of a parameter set. With an unknown one, every call fails.
+//
+// A private key fails its check if a coefficient of s1 or s2 is out of range, or if 575 attempts give no
+// signature, which for a generated key has a chance below 2^-180. Listing the messages that need
+// another attempt is a host step.
+func (o Ops) MLDSA(set MLDSASet) Signer {
+	s := &dsaSet{}
+	switch set {
+	case MLDSA44:
+		s.Params, s.challengeSize, s.library, s.signTo = mldsa.NewParams(4, 4, 2, 39, 1<<17, 44, 80), 32, mldsa44.Scheme(), anyKey(mldsa44.SignTo)
+	case MLDSA65:
+		s.Params, s.challengeSize, s.library, s.signTo = mldsa.NewParams(6, 5, 4, 49, 1<<19, 16, 55), 48, mldsa65.Scheme(), anyKey(mldsa65.SignTo)
+	case MLDSA87:
+		s.Params, s.challengeSize, s.library, s.signTo = mldsa.NewParams(8, 7, 2, 60, 1<<19, 16, 75), 64, mldsa87.Scheme(), anyKey(mldsa87.SignTo)
+	default:
+		return Signer{queue: o.queue}
+	}
+	s.Sizes = Sizes{Seed: seedSize, PublicKey: s.library.PublicKeySize(), PrivateKey: s.library.PrivateKeySize(), Signature: s.library.SignatureSize()}
+	return Signer{o.queue, s}
+}
+
+// maxAttempts is where CIRCL gives up, so that all backends refuse the same keys.
+const maxAttempts = 575
+
+type dsaSet struct {
+	mldsa.Params
+	Sizes
+	challengeSize int
+	library       sign.Scheme
+	signTo        signTo[sign.PrivateKey]
+}
+
+type signTo[Key any] func(key Key, message, context []byte, hedged bool, signature []byte) error
+
+func anyKey[Key sign.PrivateKey](f signTo[Key]) signTo[sign.PrivateKey] {
+	return func(key sign.PrivateKey, message, context []byte, hedged bool, signature []byte) (err error) {
+		defer func() {
+			if recover() != nil { // CIRCL has run out of attempts
+				err = ErrInvalidKey
+			}
+		}()
+		return f(key.(Key), message, context, hedged, signature)
+	}
+}
+
+func (s *dsaSet) sizes() Sizes { return s.Sizes }
+
+// generation gives the private key, and then the public one.
+func (s *dsaSet) generation() generation {
+	return generation{Sizes: s.Sizes, publicAt: s.PrivateKey, operation: operation{
+		name: s.library.Name() + " keys", keySize: s.Seed, resultSize: s.PrivateKey + s.PublicKey, onDevice: s.generateOnDevice,
+		onHost: func(seed []byte) (hostStep, error) {
+			return func(result []byte, _ item) error {
+				public, private := s.library.DeriveKey(seed)
+				return cmp.Or(marshal(result, private), marshal(result[s.PrivateKey:], public))
+			}, nil
+		},
+	}}
+}
+
+func marshal(to []byte, key encoding.BinaryMarshaler) error {
+	encoded, err := key.MarshalBinary()
+	copy(to, encoded)
+	clear(encoded)
+	return err
+}
+
+func (s *dsaSet) signing(options SignOptions) operation {
+	op := operation{
+		name: s.library.Name() + " signing", keySize: s.PrivateKey, resultSize: s.Signature,
+		fault: ErrInvalidKey, onDevice: s.signOnDevice, kernelsOnly: options.Randomness != nil,
+		onHost: func(key []byte) (hostStep, error) {
+			private, err := s.library.UnmarshalBinaryPrivateKey(key)
+			if err != nil || !s.secretsAreInRange(key) {
+				return nil, ErrInvalidKey
+			}
+			return func(result []byte, in item) error {
+				return s.signTo(private, in.message, in.context, !options.Deterministic, result)
+			}, nil
+		},
+	}
+	if !options.Deterministic {
+		op.randomSize = seedSize
+	}
+	return op
+}
+
+// secretsAreInRange checks s1 and s2, eight coefficients at a time, with no branch on any.
+func (s *dsaSet) secretsAreInRange(key []byte) bool {
+	width := s.Secret().Bits
+	var ones, carries uint32 // ones has the lowest bit of every other coefficient
+	for i := uint32(0); i < 8; i += 2 {
+		ones |= 1 << (i * width)
+	}
+	mask, room := ones*(1<<width-1), ones*(1<<width-1-2*s.Eta)
+	for at := dsaSeedsSize; at < dsaSeedsSize+packed(s.L+s.K, width); at += int(width) {
+		word := binary.LittleEndian.Uint32(key[at:])
+		carries |= (word&mask + room) | (word>>width&mask + room)
+	}
+	return carries&(ones<<width) == 0
+}
+
+func (s *dsaSet) verification() operation {
+	return verificationOf(s.library.Name(), s.Sizes, s.verifyOnDevice, func(key []byte) (func(item) bool, error) {
+		public, err := s.library.UnmarshalBinaryPublicKey(key)
+		return func(in item) bool {
+			return s.library.Verify(public, in.message, in.input, &sign.SignatureOpts{Context: string(in.context)})
+		}, err
+	})
+}
