@@ -75,7 +75,7 @@ func TestQuickstart(t *testing.T) {
 		if len(binary) > 20_000_000 {
 			t.Errorf("it has %d bytes", len(binary))
 		}
-		for family, wanted := range map[string]bool{"matmul": true, "hash": false, "reduce": false} {
+		for family, wanted := range map[string]bool{"matmul": true, "hash": false, "pq": false, "reduce": false} {
 			bundles := must(filepath.Glob(filepath.Join(testenv.Root(t), "kernels", family, "gen", "builds", "*.zip")))
 			linked := slices.ContainsFunc(bundles, func(bundle string) bool { return bytes.Contains(binary, must(os.ReadFile(bundle))) })
 			if linked != wanted || len(bundles) == 0 {

@@ -11,6 +11,7 @@ import (
 	"github.com/puregpu/puregpu/gpu"
 	"github.com/puregpu/puregpu/gpu/crypto"
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/gpu/lattice"
 	"github.com/puregpu/puregpu/internal/standin/cudasim"
 )
 
@@ -94,6 +95,16 @@ func TestSecretsLeaveNoTrace(t *testing.T) {
 		expectGone("a split", nil, secret[:32], shares[0][1][:32])
 		expectGone("a combination", errOf(c.CombineShares(shares)), secret[:32], shares[0][1][:32])
 
+		kem := s.Lattice().MLKEM(lattice.MLKEM512)
+		pair := valueOf(kem.DeriveKey(secret[:64]))
+		shared, ciphertext, err := kem.Encapsulate(pair.Public)
+		expectGone("an encapsulation", err, secret[:32], secret[32:64], pair.Private[:32], shared)
+		expectGone("a decapsulation", errOf(kem.Decapsulate(pair.Private, ciphertext)), secret[32:64], pair.Private[:32], shared)
+		for _, signer := range []lattice.Signer{s.Lattice().MLDSA(lattice.MLDSA44), s.Lattice().SLHDSA(lattice.SHA2_128f)} {
+			pair := valueOf(signer.DeriveKey(secret[:signer.Sizes().Seed]))
+			expectGone("a signing key", errOf(signer.Sign(pair.Private, nil, lattice.SignOptions{})), secret[:16], pair.Private[32:64])
+		}
+
 		public := r.must(gpu.FromSlice(s, secret))
 		if r.ok(errors.Join(public.Close(), s.Sync())); !w.holds(r, secret[:32]) {
 			r.Error("the search misses what was not wiped")
@@ -163,6 +174,17 @@ func TestADeviceFaultGivesNoCryptographicResult(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestADeviceFaultGivesNoLatticeResult(t *testing.T) {
+	onOwnStandIn(t, func(r *rig, sim *cudasim.Sim) {
+		signer := r.s.Lattice().MLDSA(lattice.MLDSA44)
+		sim.FailKernel(1, cudasim.IllegalAddress)
+		valid, err := signer.Verify(make([]byte, signer.Sizes().PublicKey), nil, make([]byte, signer.Sizes().Signature), lattice.VerifyOptions{})
+		if valid || err == nil {
+			t.Errorf("got the verdict %t and the error %v", valid, err)
+		}
+	})
 }
 
 func lengthOf[T any](results []T, err error) (int, error) { return len(results), err }

@@ -109,12 +109,12 @@ func runDecapsulationVectors(r *rig, set string, cases latticeCases) {
 	}
 }
 
-// slowSigning names the setting that makes an emulated device sign with every small set of SLH-DSA.
+// slowSigning names the setting that makes every emulated device sign with the "s" sets of SLH-DSA.
 const slowSigning = "PUREGPU_SLOW_SIGNING"
 
 func runSigningVectors(r *rig, set string, all latticeCases) {
-	if strings.HasSuffix(set, "s") && r.emulated() && os.Getenv(slowSigning) == "" && (r.backend.name != "vulkan" || !strings.HasSuffix(set, "SHA2-128s")) {
-		r.Skipf("an emulated device signs with it if %s is set", slowSigning)
+	if strings.HasSuffix(set, "s") && r.emulated() && os.Getenv(slowSigning) == "" && r.backend.name != "vulkan" {
+		r.Skipf("of the emulated devices only vulkan signs with it, unless %s is set", slowSigning)
 	}
 	for _, deterministic := range []bool{false, true} {
 		cases := slices.DeleteFunc(slices.Clone(all), func(c latticeCase) bool { return c.Deterministic != deterministic })
