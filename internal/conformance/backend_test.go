@@ -26,7 +26,8 @@ func init() {
 		newBackend("cpu", func(*backend) (driver.Driver, error) { return cpu.New(), nil }),
 		newBackend("cuda", func(*backend) (driver.Driver, error) { return cuda.New(cuda.Options{}), nil }),
 		newBackend("vulkan", validatedVulkan),
-		newBackend("opencl", func(*backend) (driver.Driver, error) {
+		newBackend("opencl", func(b *backend) (driver.Driver, error) {
+			b.optimized = newBackend(b.name, func(*backend) (driver.Driver, error) { return opencl.New(opencl.Options{CacheDir: "off"}), nil })
 			return opencl.New(opencl.Options{CacheDir: "off", CompilerFlags: testenv.OpenCLFlags()}), nil
 		}),
 		newBackend("metal", func(*backend) (driver.Driver, error) { return metal.New(metal.Options{}), nil }),

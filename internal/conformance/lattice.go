@@ -99,19 +99,19 @@ func (suite) LatticeBatchesStreamThroughLittleMemory(t *testing.T) {
 	})
 }
 
-func (r *rig) callEveryLatticeMethod() {
-	const rounds = 40
-	for _, receiver := range []func(l gpu.LatticeOps) any{
-		func(l gpu.LatticeOps) any { return l },
-		func(l gpu.LatticeOps) any { return l.MLKEM(lattice.MLKEM512) },
-		func(l gpu.LatticeOps) any { return l.MLDSA(lattice.MLDSA44) },
-		func(l gpu.LatticeOps) any { return l.MLKEMRing() },
-	} {
-		t := reflect.TypeOf(receiver(gpu.LatticeOps{}))
-		r.callEveryMethod(t, rounds, false, func(s *gpu.Session, o *oddities) any {
-			return oneOf(o.random, receiver(s.Lattice()), receiver(s.Lattice()), receiver(gpu.LatticeOps{}), reflect.Zero(t).Interface())
-		})
-	}
+func (suite) NoLatticeArgumentPanics(t *testing.T) {
+	beyondTheSample(t, func(r *rig) {
+		const rounds = 40
+		for _, receiver := range []func(l gpu.LatticeOps) any{
+			func(l gpu.LatticeOps) any { return l },
+			func(l gpu.LatticeOps) any { return l.MLKEM(lattice.MLKEM512) },
+			func(l gpu.LatticeOps) any { return l.MLDSA(lattice.MLDSA44) },
+			func(l gpu.LatticeOps) any { return l.MLKEMRing() },
+		} {
+			t := reflect.TypeOf(receiver(gpu.LatticeOps{}))
+			r.callEveryMethod(t, rounds, false, func(s *gpu.Session, o *oddities) any {
+				return oneOf(o.random, receiver(s.Lattice()), receiver(s.Lattice()), receiver(gpu.LatticeOps{}), reflect.Zero(t).Interface())
+			})
+		}
+	})
 }
-
-func (suite) NoLatticeArgumentPanics(t *testing.T) { beyondTheSample(t, (*rig).callEveryLatticeMethod) }

@@ -69,6 +69,14 @@ func (r *rig) run(name string, test func(r *rig)) {
 	r.Run(name, func(t *testing.T) { r.scoped(t, test) })
 }
 
+// runOptimized is run for kernels that would otherwise take far longer to run than to compile.
+func (r *rig) runOptimized(name string, test func(r *rig)) {
+	if b := r.backend.optimized; b != nil {
+		r = &rig{T: r.T, backend: b, s: b.need(r.T)}
+	}
+	r.run(name, test)
+}
+
 // full reports whether the backend gets every case, and not a sample.
 func (r *rig) full() bool { return r.backend.full }
 

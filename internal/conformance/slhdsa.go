@@ -10,7 +10,7 @@ import (
 func (suite) SLHDSAAgreesWithCIRCL(t *testing.T) {
 	beyondTheSample(t, func(r *rig) {
 		for _, id := range []slhdsa.ID{slhdsa.SHA2_128f, slhdsa.SHAKE_128f, slhdsa.SHA2_192f} {
-			r.run(id.String(), func(r *rig) {
+			r.runOptimized(id.String(), func(r *rig) {
 				r.agreesWithCIRCL(r.signer(id.String()), id.Scheme(), func(key, message, context []byte) []byte {
 					private := &slhdsa.PrivateKey{ID: id}
 					r.ok(private.UnmarshalBinary(key))

@@ -42,7 +42,11 @@ func bySet(check func(r *rig, set string, cases latticeCases)) func(*rig, vector
 			sets[c.Param] = append(sets[c.Param], c)
 		}
 		for _, set := range slices.Sorted(maps.Keys(sets)) {
-			r.run(set, func(r *rig) { check(r, set, sets[set]) })
+			run := r.run
+			if strings.HasPrefix(set, "SLH-DSA") {
+				run = r.runOptimized
+			}
+			run(set, func(r *rig) { check(r, set, sets[set]) })
 		}
 	}
 }
