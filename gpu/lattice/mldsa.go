@@ -1,8 +1,6 @@
 package lattice
 
 import (
-	"cmp"
-	"encoding"
 	"encoding/binary"
 
 	"github.com/cloudflare/circl/sign"
@@ -10,6 +8,7 @@ import (
 	"github.com/cloudflare/circl/sign/mldsa/mldsa65"
 	"github.com/cloudflare/circl/sign/mldsa/mldsa87"
 
+	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/kernels/mldsa"
 )
 
@@ -32,14 +31,23 @@ func (s MLDSASet) String() string { return nameOf(s, "ML-DSA", "44", "65", "87")
 // signature, which for a generated key has a chance below 2^-180. Listing the messages that need
 // another attempt is a host step.
 func (o Ops) MLDSA(set MLDSASet) Signer {
-	s := &dsaSet{}
+	var s *dsaSet
 	switch set {
 	case MLDSA44:
-		s.Params, s.challengeSize, s.library, s.signTo = mldsa.NewParams(4, 4, 2, 39, 1<<17, 44, 80), 32, mldsa44.Scheme(), anyKey(mldsa44.SignTo)
+		s = &dsaSet{
+			Params: mldsa.NewParams(4, 4, 2, 39, 1<<17, 44, 80), challengeSize: 32,
+			library: mldsa44.Scheme(), signTo: anyKey(mldsa44.SignTo), deriveTo: inPlace(mldsa44.NewKeyFromSeed),
+		}
 	case MLDSA65:
-		s.Params, s.challengeSize, s.library, s.signTo = mldsa.NewParams(6, 5, 4, 49, 1<<19, 16, 55), 48, mldsa65.Scheme(), anyKey(mldsa65.SignTo)
+		s = &dsaSet{
+			Params: mldsa.NewParams(6, 5, 4, 49, 1<<19, 16, 55), challengeSize: 48,
+			library: mldsa65.Scheme(), signTo: anyKey(mldsa65.SignTo), deriveTo: inPlace(mldsa65.NewKeyFromSeed),
+		}
 	case MLDSA87:
-		s.Params, s.challengeSize, s.library, s.signTo = mldsa.NewParams(8, 7, 2, 60, 1<<19, 16, 75), 64, mldsa87.Scheme(), anyKey(mldsa87.SignTo)
+		s = &dsaSet{
+			Params: mldsa.NewParams(8, 7, 2, 60, 1<<19, 16, 75), challengeSize: 64,
+			library: mldsa87.Scheme(), signTo: anyKey(mldsa87.SignTo), deriveTo: inPlace(mldsa87.NewKeyFromSeed),
+		}
 	default:
 		return Signer{queue: o.queue}
 	}
@@ -56,6 +64,18 @@ type dsaSet struct {
 	challengeSize int
 	library       sign.Scheme
 	signTo        signTo[sign.PrivateKey]
+	deriveTo      func(public, private, seed []byte)
+}
+
+// inPlace spares the copies that CIRCL's general interface makes of a key.
+func inPlace[PublicBytes, PrivateBytes any, Public interface{ Pack(*PublicBytes) }, Private interface{ Pack(*PrivateBytes) }](
+	derive func(*[seedSize]byte) (Public, Private),
+) func(public, private, seed []byte) {
+	return func(public, private, seed []byte) {
+		pk, sk := derive((*[seedSize]byte)(seed))
+		pk.Pack(&device.Elements[PublicBytes](public)[0])
+		sk.Pack(&device.Elements[PrivateBytes](private)[0])
+	}
 }
 
 type signTo[Key any] func(key Key, message, context []byte, hedged bool, signature []byte) error
@@ -79,18 +99,11 @@ func (s *dsaSet) generation() generation {
 		name: s.library.Name() + " keys", keySize: s.Seed, resultSize: s.PrivateKey + s.PublicKey, onDevice: s.generateOnDevice,
 		onHost: func(seed []byte) (hostStep, error) {
 			return func(result []byte, _ item) error {
-				public, private := s.library.DeriveKey(seed)
-				return cmp.Or(marshal(result, private), marshal(result[s.PrivateKey:], public))
+				s.deriveTo(result[s.PrivateKey:], result, seed)
+				return nil
 			}, nil
 		},
 	}}
-}
-
-func marshal(to []byte, key encoding.BinaryMarshaler) error {
-	encoded, err := key.MarshalBinary()
-	copy(to, encoded)
-	clear(encoded)
-	return err
 }
 
 func (s *dsaSet) signing(options SignOptions) operation {

@@ -19,6 +19,8 @@ type operation struct {
 	keySize, inputSize, randomSize, resultSize int
 	// badInput is the error of an input of the wrong length, and fault that of an item that the kernels mark.
 	badInput, fault error
+	// weight, if set, is how many ordinary items one counts as when the CPU or the device is chosen.
+	weight int
 	// public marks work that has nothing to wipe.
 	public bool
 
@@ -115,7 +117,7 @@ func run[T any](q device.Queue, op operation, in *items, present func(i int, res
 	if op.kernelsOnly {
 		err = q.Fail(onDevice(q))
 	} else {
-		w := batch.Workload{Op: op.name, Items: in.count, Bytes: batch.TotalSize(in.messages) + len(in.keys)*op.keySize, Costly: true}
+		w := batch.Workload{Op: op.name, Items: in.count * max(op.weight, 1), Bytes: batch.TotalSize(in.messages) + len(in.keys)*op.keySize, Costly: true}
 		err = batch.Route(q, w, func(ctx context.Context) error { return op.runOnHost(ctx, out, in, in.count, itself) }, onDevice)
 	}
 	if err != nil {

@@ -3,8 +3,10 @@ package lattice
 import (
 	"bytes"
 	"crypto/rand"
+	"strings"
 
 	library "github.com/cloudflare/circl/sign/slhdsa"
+	"golang.org/x/crypto/cryptobyte"
 
 	"github.com/puregpu/puregpu/kernels/slhdsa"
 )
@@ -58,6 +60,12 @@ func (o Ops) SLHDSA(set SLHDSASet) Signer {
 	return Signer{o.queue, s}
 }
 
+// Under Auto, these make a GPU worth trying for two keys or signatures, and for one that takes the CPU most of a second.
+const (
+	slowWeight    = 8
+	slowestWeight = 16
+)
+
 type slhSet struct {
 	slhdsa.Params
 	Sizes
@@ -70,14 +78,14 @@ func (s *slhSet) sizes() Sizes { return s.Sizes }
 
 func (s *slhSet) generation() generation {
 	return generation{Sizes: s.Sizes, publicAt: s.PrivateKey - s.PublicKey, operation: operation{
-		name: s.id.String() + " keys", keySize: s.Seed, resultSize: s.PrivateKey, onDevice: s.generateOnDevice,
+		name: s.id.String() + " keys", keySize: s.Seed, resultSize: s.PrivateKey, weight: slowWeight, onDevice: s.generateOnDevice,
 		onHost: func(seed []byte) (hostStep, error) {
 			return func(result []byte, _ item) error {
 				_, private, err := library.GenerateKey(bytes.NewReader(seed), s.id)
 				if err != nil {
 					return err
 				}
-				return marshal(result, private)
+				return private.Marshal(cryptobyte.NewFixedBuilder(result[:0]))
 			}, nil
 		},
 	}}
@@ -85,7 +93,7 @@ func (s *slhSet) generation() generation {
 
 func (s *slhSet) signing(options SignOptions) operation {
 	op := operation{
-		name: s.id.String() + " signing", keySize: s.PrivateKey, resultSize: s.Signature, onDevice: s.signOnDevice,
+		name: s.id.String() + " signing", keySize: s.PrivateKey, resultSize: s.Signature, weight: slowWeight, onDevice: s.signOnDevice,
 		onHost: func(key []byte) (hostStep, error) {
 			private := &library.PrivateKey{ID: s.id}
 			if private.UnmarshalBinary(key) != nil {
@@ -106,6 +114,9 @@ func (s *slhSet) signing(options SignOptions) operation {
 	}
 	if !options.Deterministic {
 		op.randomSize = s.n
+	}
+	if strings.HasSuffix(s.id.String(), "s") {
+		op.weight = slowestWeight
 	}
 	return op
 }
