@@ -15,6 +15,8 @@ import (
 type SLHDSASet int
 
 // The parameter sets of FIPS 205.
+//
+//nolint:revive // without the underscore, SHAKE128s would name another function, and SHA2128s nothing
 const (
 	SHA2_128s SLHDSASet = iota + 1
 	SHAKE_128s
