@@ -104,10 +104,12 @@ func Free(b *device.Buffer) { _ = b.Close() }
 // WriteRows uploads rows that fill makes on all cores. Each starts with undefined contents.
 func WriteRows(q device.Queue, dst device.Span, rowSize int, fill func(row []byte, i int)) (err error) {
 	count, perPiece := dst.Size()/rowSize, device.PieceSize/rowSize
+	const longRow = 32
+	grain := max(PackingGrain*longRow/max(rowSize, longRow), 1)
 	for first := 0; first < count && err == nil; first += perPiece {
 		rows := min(perPiece, count-first)
 		err = q.WriteFunc(dst.Range(first*rowSize, rows*rowSize), func(piece []byte, _ int) error {
-			parallel.For(rows, min(PackingGrain, packingBytes/rowSize), func(start, end int) {
+			parallel.For(rows, grain, func(start, end int) {
 				for i := start; i < end; i++ {
 					fill(piece[i*rowSize:][:rowSize], first+i)
 				}

@@ -23,8 +23,6 @@ const (
 	messageAlignment = 16 // lets a kernel load a message in wide accesses
 	// PackingGrain is the fewest items that are worth a core to pack.
 	PackingGrain = 2048
-	// packingBytes is worth a core however few rows it is.
-	packingBytes = 256 << 10
 )
 
 // Packer lays out messages of any lengths as a table of hash.Message and then their bytes.

@@ -11,8 +11,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/puregpu/puregpu/cpu"
+	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu"
 	"github.com/puregpu/puregpu/gpu/tensor"
+	"github.com/puregpu/puregpu/internal/testenv"
 )
 
 // oddities makes arguments of any type, most of them unfit for any call.
@@ -197,6 +200,19 @@ func (r *rig) callEveryMethod(t reflect.Type, rounds int, vast bool, receiver fu
 	}
 }
 
+// withQuickKernels returns where to try operations whose kernels take an emulated device minutes to
+// compile anew for a fresh session. The CPU runs them as Go in its place, where a stray index panics.
+func (r *rig) withQuickKernels() []*rig {
+	if r.s.Backend() == gpu.CPU {
+		disguised := *r
+		disguised.backend = newBackend("cpu", func(*backend) (driver.Driver, error) { return testenv.Disguise(cpu.New()), nil })
+		return []*rig{r, &disguised}
+	} else if r.emulated() {
+		return nil
+	}
+	return []*rig{r}
+}
+
 func (suite) NoArgumentPanics(t *testing.T) {
 	onEveryBackend(t, func(r *rig) {
 		if !r.full() {
@@ -206,7 +222,9 @@ func (suite) NoArgumentPanics(t *testing.T) {
 		for _, vast := range []bool{false, true} {
 			r.callEveryMethod(reflect.TypeFor[gpu.TensorOps](), rounds, vast, func(s *gpu.Session, _ *oddities) any { return s.Tensor() })
 			r.callEveryMethod(reflect.TypeFor[gpu.MLOps](), 4*rounds, vast, func(s *gpu.Session, _ *oddities) any { return s.ML() })
-			r.callEveryMethod(reflect.TypeFor[gpu.CryptoOps](), rounds, vast, func(s *gpu.Session, _ *oddities) any { return s.Crypto() })
+			for _, r := range r.withQuickKernels() {
+				r.callEveryMethod(reflect.TypeFor[gpu.CryptoOps](), rounds, vast, func(s *gpu.Session, _ *oddities) any { return s.Crypto() })
+			}
 		}
 		for _, zero := range []any{gpu.TensorOps{}, gpu.MLOps{}, gpu.CryptoOps{}} {
 			r.callEveryMethod(reflect.TypeOf(zero), 4, false, func(*gpu.Session, *oddities) any { return zero })

@@ -101,6 +101,9 @@ func (suite) LatticeBatchesStreamThroughLittleMemory(t *testing.T) {
 
 func (suite) NoLatticeArgumentPanics(t *testing.T) {
 	beyondTheSample(t, func(r *rig) {
+		if r.withQuickKernels() == nil {
+			r.Skip("the CPU runs the kernels in place of an emulated device")
+		}
 		const rounds = 40
 		for _, receiver := range []func(l gpu.LatticeOps) any{
 			func(l gpu.LatticeOps) any { return l },
@@ -109,9 +112,11 @@ func (suite) NoLatticeArgumentPanics(t *testing.T) {
 			func(l gpu.LatticeOps) any { return l.MLKEMRing() },
 		} {
 			t := reflect.TypeOf(receiver(gpu.LatticeOps{}))
-			r.callEveryMethod(t, rounds, false, func(s *gpu.Session, o *oddities) any {
-				return oneOf(o.random, receiver(s.Lattice()), receiver(s.Lattice()), receiver(gpu.LatticeOps{}), reflect.Zero(t).Interface())
-			})
+			for _, r := range r.withQuickKernels() {
+				r.callEveryMethod(t, rounds, false, func(s *gpu.Session, o *oddities) any {
+					return oneOf(o.random, receiver(s.Lattice()), receiver(s.Lattice()), receiver(gpu.LatticeOps{}), reflect.Zero(t).Interface())
+				})
+			}
 		}
 	})
 }
