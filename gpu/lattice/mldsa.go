@@ -83,8 +83,12 @@ type signTo[Key any] func(key Key, message, context []byte, hedged bool, signatu
 func anyKey[Key sign.PrivateKey](f signTo[Key]) signTo[sign.PrivateKey] {
 	return func(key sign.PrivateKey, message, context []byte, hedged bool, signature []byte) (err error) {
 		defer func() {
-			if recover() != nil { // CIRCL has run out of attempts
+			switch cause := recover().(type) {
+			case nil:
+			case string: // CIRCL has run out of attempts
 				err = ErrInvalidKey
+			default:
+				panic(cause)
 			}
 		}()
 		return f(key.(Key), message, context, hedged, signature)
