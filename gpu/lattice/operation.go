@@ -111,14 +111,38 @@ func run[T any](q device.Queue, op operation, in *items, present func(i int, res
 	if err := op.checkCall(in); err != nil {
 		return nil, q.Fail(err)
 	}
+	if in.count != 1 || op.kernelsOnly || !batch.StaysOnHost(q, op.workload(in)) {
+		return runBatch(q, op, *in, present)
+	}
+	// One item on the CPU does without a batch's lists, whose allocations show beside the fastest operations.
+	result, itemErr := make([]byte, op.resultSize), op.checkLengths(in, 0)
+	err := q.CallHost(func(context.Context) error {
+		if itemErr == nil {
+			itemErr = doItem(op.onHost, in, 0, result)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	} else if itemErr != nil {
+		clear(result)
+	}
+	return []T{present(0, result, itemErr)}, nil
+}
+
+func (op *operation) workload(in *items) batch.Workload {
+	return batch.Workload{Op: op.name, Items: in.count * max(op.weight, 1), Bytes: batch.TotalSize(in.messages) + len(in.keys)*op.keySize, Costly: true}
+}
+
+func runBatch[T any](q device.Queue, op operation, lists items, present func(i int, result []byte, err error) T) ([]T, error) {
+	in := &lists
 	out := op.newOutcomes(in)
 	onDevice := func(q device.Queue) error { return op.stream(q, out, in) }
 	var err error
 	if op.kernelsOnly {
 		err = q.Fail(onDevice(q))
 	} else {
-		w := batch.Workload{Op: op.name, Items: in.count * max(op.weight, 1), Bytes: batch.TotalSize(in.messages) + len(in.keys)*op.keySize, Costly: true}
-		err = batch.Route(q, w, func(ctx context.Context) error { return op.runOnHost(ctx, out, in, in.count, itself) }, onDevice)
+		err = batch.Route(q, op.workload(in), func(ctx context.Context) error { return op.runOnHost(ctx, out, in, in.count, itself) }, onDevice)
 	}
 	if err != nil {
 		clear(out.rows)
@@ -152,15 +176,19 @@ func (op *operation) runOnHost(ctx context.Context, out *outcomes, in *items, co
 	parallel.For(count, 1, func(start, end int) {
 		for n := start; n < end && ctx.Err() == nil; n++ {
 			if i := indexOf(n); out.errs[i] == nil {
-				step, err := expand(entry(in.keys, i))
-				if err == nil {
-					err = step(out.result(i), in.at(i))
-				}
-				out.errs[i] = err
+				out.errs[i] = doItem(expand, in, i, out.result(i))
 			}
 		}
 	})
 	return ctx.Err()
+}
+
+func doItem(expand func(key []byte) (hostStep, error), in *items, i int, result []byte) error {
+	step, err := expand(entry(in.keys, i))
+	if err != nil {
+		return err
+	}
+	return step(result, in.at(i))
 }
 
 // outcome is what a batch gives for an item.

@@ -70,13 +70,18 @@ func (c *contest) record(side int, perItem float64) {
 	}
 }
 
+// StaysOnHost reports whether Route takes the CPU without trying the device.
+func StaysOnHost(q device.Queue, w Workload) bool {
+	return q.MayUseHost() && (q.OnHost() || w.isSmall())
+}
+
 // Route runs a call on host slices on the session's device or, where the session
 // allows it and that has proved faster or the device is full, on the CPU.
 func Route(q device.Queue, w Workload, host func(context.Context) error, gpu func(device.Queue) error) error {
 	switch {
 	case !q.MayUseHost():
 		return q.Fail(gpu(q))
-	case q.OnHost() || w.isSmall():
+	case StaysOnHost(q, w):
 		return q.CallHost(host)
 	}
 	remembered, err := q.Device().Remember(w.class(), func() (any, error) { return &contest{}, nil })
