@@ -8,6 +8,8 @@ require (
 	golang.org/x/tools v0.53.0
 )
 
+require github.com/cloudflare/circl v1.6.5
+
 require (
 	github.com/ALTree/bigfloat v0.2.0 // indirect
 	github.com/google/go-cmp v0.7.0 // indirect

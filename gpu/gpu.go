@@ -19,6 +19,7 @@ import (
 	"github.com/puregpu/puregpu/gpu/crypto"
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/gpu/fhe"
+	"github.com/puregpu/puregpu/gpu/lattice"
 	"github.com/puregpu/puregpu/gpu/ml"
 	"github.com/puregpu/puregpu/gpu/tensor"
 )
@@ -60,6 +61,8 @@ type (
 	CryptoOps = crypto.Ops
 	// FHEOps leads to homomorphic encryption.
 	FHEOps = fhe.Ops
+	// LatticeOps is the post-quantum cryptography.
+	LatticeOps = lattice.Ops
 )
 
 // The backends. Auto tries CUDA, Metal, ROCm, Vulkan, OpenCL, WebGPU and then the CPU.

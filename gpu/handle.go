@@ -8,6 +8,7 @@ import (
 	"github.com/puregpu/puregpu/gpu/crypto"
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/gpu/fhe"
+	"github.com/puregpu/puregpu/gpu/lattice"
 	"github.com/puregpu/puregpu/gpu/ml"
 	"github.com/puregpu/puregpu/gpu/tensor"
 )
@@ -38,6 +39,7 @@ type sessionHandle interface {
 	ml(v view) MLOps
 	crypto(v view) CryptoOps
 	fhe(v view) FHEOps
+	lattice(v view) LatticeOps
 }
 
 // deviceHandle is the handle of an open device. With none, it stands for a Session that was never opened.
@@ -110,4 +112,5 @@ func (h deviceHandle) ml(v view) MLOps { return ml.On(h.queue(v)) }
 
 func (h deviceHandle) crypto(v view) CryptoOps { return crypto.On(h.queue(v)) }
 
-func (h deviceHandle) fhe(v view) FHEOps { return fhe.On(h.queue(v)) }
+func (h deviceHandle) fhe(v view) FHEOps         { return fhe.On(h.queue(v)) }
+func (h deviceHandle) lattice(v view) LatticeOps { return lattice.On(h.queue(v)) }

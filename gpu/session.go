@@ -116,6 +116,12 @@ func (s *Session) Crypto() CryptoOps {
 	return h.crypto(v)
 }
 
+// Lattice returns the post-quantum cryptography.
+func (s *Session) Lattice() LatticeOps {
+	h, v := s.parts()
+	return h.lattice(v)
+}
+
 // FHE returns the way to homomorphic encryption.
 func (s *Session) FHE() FHEOps {
 	h, v := s.parts()

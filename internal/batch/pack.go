@@ -74,3 +74,12 @@ func (p *Packer) pack(image []byte, tableSize int, messages host.Messages) {
 }
 
 func align(size int) int { return (size + messageAlignment - 1) &^ (messageAlignment - 1) }
+
+// ForEach spreads a brief step for each item over the cores.
+func ForEach(count int, step func(i int)) {
+	parallel.For(count, PackingGrain, func(start, end int) {
+		for i := start; i < end; i++ {
+			step(i)
+		}
+	})
+}

@@ -77,9 +77,11 @@ type Result struct {
 
 // Rows returns the workloads that apply to a device.
 func Rows(device gpu.Device) []Row {
-	return slices.DeleteFunc(slices.Concat(matMulRows, convRows, memoryRows, mlRows, attentionRows, decodingRows, hashRows(), signatureRows(), blsRows(), fheRows(), userKernelRows, pluginRows), func(row Row) bool {
-		return row.GPUOnly && device.Backend == gpu.CPU
-	})
+	rows := slices.Concat(
+		matMulRows, convRows, memoryRows, mlRows, attentionRows, decodingRows,
+		hashRows(), signatureRows(), blsRows(), latticeRows(), fheRows(), userKernelRows, pluginRows,
+	)
+	return slices.DeleteFunc(rows, func(row Row) bool { return row.GPUOnly && device.Backend == gpu.CPU })
 }
 
 // Measure prepares a row, times it for about budget, and checks what it computed.
