@@ -20,6 +20,7 @@ import (
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/gpu/ml"
 	"github.com/puregpu/puregpu/gpu/tensor"
+	"github.com/puregpu/puregpu/gpu/zk"
 )
 
 type (
@@ -57,6 +58,8 @@ type (
 	MLOps = ml.Ops
 	// CryptoOps is the batch cryptography.
 	CryptoOps = crypto.Ops
+	// ZKOps leads to the arithmetic of zero-knowledge provers.
+	ZKOps = zk.Ops
 )
 
 // The backends. Auto tries CUDA, Metal, ROCm, Vulkan, OpenCL, WebGPU and then the CPU.

@@ -9,6 +9,7 @@ import (
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/gpu/ml"
 	"github.com/puregpu/puregpu/gpu/tensor"
+	"github.com/puregpu/puregpu/gpu/zk"
 )
 
 // view is what sets one view of a session apart from the others.
@@ -36,6 +37,7 @@ type sessionHandle interface {
 	tensor(v view) TensorOps
 	ml(v view) MLOps
 	crypto(v view) CryptoOps
+	zk(v view) ZKOps
 }
 
 // deviceHandle is the handle of an open device. With none, it stands for a Session that was never opened.
@@ -107,3 +109,5 @@ func (h deviceHandle) tensor(v view) TensorOps { return tensor.On(h.queue(v)) }
 func (h deviceHandle) ml(v view) MLOps { return ml.On(h.queue(v)) }
 
 func (h deviceHandle) crypto(v view) CryptoOps { return crypto.On(h.queue(v)) }
+
+func (h deviceHandle) zk(v view) ZKOps { return zk.On(h.queue(v)) }

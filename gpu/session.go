@@ -116,6 +116,12 @@ func (s *Session) Crypto() CryptoOps {
 	return h.crypto(v)
 }
 
+// ZK returns the way to the arithmetic of zero-knowledge provers.
+func (s *Session) ZK() ZKOps {
+	h, v := s.parts()
+	return h.zk(v)
+}
+
 // Queue returns where this view's work goes, which generated kernel launchers take.
 func (s *Session) Queue() device.Queue {
 	h, v := s.parts()

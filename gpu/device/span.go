@@ -94,3 +94,6 @@ func Elements[T any](memory []byte) []T {
 	}
 	return unsafe.Slice((*T)(unsafe.Pointer(&memory[0])), len(memory)/int(unsafe.Sizeof(element)))
 }
+
+// CheckSpan returns why work on the queue could not use a span, or nil.
+func (q Queue) CheckSpan(s Span) error { return q.locked(s.check) }

@@ -28,6 +28,8 @@ var vectorRunners = map[string]func(r *rig, file vectorFile){
 	"crypto/ecdsa_p256_verify": runP256Vectors,
 	"crypto/ed25519_verify":    runEd25519Vectors,
 	"crypto/secp256k1_recover": runRecoveryVectors,
+
+	"zk/poseidon_bn254": runPoseidonVectors,
 }
 
 func runVectors(t *testing.T) {

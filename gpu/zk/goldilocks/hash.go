@@ -1,0 +1,27 @@
+package goldilocks
+
+import (
+	"github.com/consensys/gnark-crypto/field/goldilocks"
+	"github.com/consensys/gnark-crypto/field/goldilocks/poseidon2"
+
+	"github.com/puregpu/puregpu/gpu/zk"
+	"github.com/puregpu/puregpu/internal/algebra"
+)
+
+// Hasher is a permutation with its parameters.
+type Hasher = zk.Hasher[goldilocks.Element]
+
+// Poseidon2 returns gnark-crypto's permutation of width 8 or 12. Its default is (8, 6, 17).
+func Poseidon2(width, fullRounds, partialRounds int) (*Hasher, error) {
+	if err := algebra.CheckPoseidon2(width, fullRounds, partialRounds, 8, 12); err != nil {
+		return nil, err
+	}
+	diagonal, err := field().Poseidon2Diagonal(width, poseidon2.DegreeSBox(), poseidon2.NewParameters(width, 0, 1).RoundKeys[0][0],
+		poseidon2.NewPermutation(width, 0, 0).Permutation, poseidon2.NewPermutation(width, 0, 1).Permutation)
+	if err != nil {
+		return nil, err
+	}
+	keys, permutation := poseidon2.NewParameters(width, fullRounds, partialRounds).RoundKeys, poseidon2.NewPermutation(width, fullRounds, partialRounds)
+	p := algebra.NewPoseidon2(field(), poseidon2.DegreeSBox(), fullRounds, keys, diagonal, permutation.Permutation)
+	return zk.HasherOf(p), nil
+}
