@@ -42,6 +42,15 @@ var cpuGoals = map[string]goal{
 	"secp256k1-recover-host-slices": {peer: goLibrary, ratio: 0.95},
 	"p256-verify-host-slices":       {peer: goLibrary, ratio: 0.95},
 	"ed25519-verify-host-slices":    {peer: goLibrary, ratio: 0.95},
+
+	"bls-batch-verify-host-slices": {peer: goLibrary, ratio: 0.95},
+	"bls-aggregate-host-slices":    {peer: goLibrary, ratio: 0.95},
+
+	"keccak256-host-slices":   {peer: goLibrary, ratio: 2},
+	"sha512-host-slices":      {peer: goLibrary, ratio: 0.95},
+	"blake3-host-slices":      {peer: goLibrary, ratio: 0.95},
+	"blake3-long-host-slices": {peer: goLibrary, ratio: 0.95},
+	"merkle-root-host-slices": {peer: goLibrary, ratio: 0.95},
 }
 
 var cudaGoals = map[string]goal{
@@ -78,6 +87,17 @@ var cudaGoals = map[string]goal{
 	"secp256k1-recover-host-slices": {peer: goLibrary, figure: 3000},
 	"p256-verify-on-device":         {peer: goLibrary, figure: 3000},
 	"ed25519-verify-on-device":      {peer: goLibrary, figure: 5000},
+
+	"bls-batch-verify-host-slices": {peer: goLibrary},
+	"bls-aggregate-host-slices":    {peer: goLibrary},
+
+	"keccak256-on-device":     {peer: goLibrary, figure: 3000},
+	"keccak256-host-slices":   {peer: goLibrary},
+	"sha512-on-device":        {peer: goLibrary},
+	"blake3-on-device":        {peer: goLibrary},
+	"blake3-long-on-device":   {peer: goLibrary},
+	"merkle-root-on-device":   {peer: goLibrary},
+	"merkle-root-host-slices": {peer: goLibrary},
 }
 
 // cudaVariants are the rows that CUDA serves with kernels of its own, so that other backends have no target.

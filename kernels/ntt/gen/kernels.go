@@ -107,8 +107,8 @@ func runFold256(groups [3]int, buffers [][]byte, raw []byte, first, last int) er
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			ntt_.Fold256(t, p0, p1, p2, p3, p4)
 		}
 	}
@@ -164,8 +164,8 @@ func runFold64(groups [3]int, buffers [][]byte, raw []byte, first, last int) err
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			ntt_.Fold64(t, p0, p1, p2, p3, p4)
 		}
 	}
@@ -221,8 +221,8 @@ func runFold32(groups [3]int, buffers [][]byte, raw []byte, first, last int) err
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			ntt_.Fold32(t, p0, p1, p2, p3, p4)
 		}
 	}

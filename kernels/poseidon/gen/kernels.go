@@ -64,8 +64,8 @@ func runPermute256(groups [3]int, buffers [][]byte, raw []byte, first, last int)
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 128 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
+			rows.Place(t, x, y)
 			poseidon_.Permute256(t, p0, p1, p2, p3, p4, p5)
 		}
 	}
@@ -123,8 +123,8 @@ func runPermute64(groups [3]int, buffers [][]byte, raw []byte, first, last int) 
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 128 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
+			rows.Place(t, x, y)
 			poseidon_.Permute64(t, p0, p1, p2, p3, p4, p5)
 		}
 	}
@@ -182,8 +182,8 @@ func runPermute32(groups [3]int, buffers [][]byte, raw []byte, first, last int) 
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 128 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
+			rows.Place(t, x, y)
 			poseidon_.Permute32(t, p0, p1, p2, p3, p4, p5)
 		}
 	}

@@ -62,8 +62,8 @@ func runApply256(groups [3]int, buffers [][]byte, raw []byte, first, last int) e
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			vector_.Apply256(t, p0, p1, p2, p3, p4)
 		}
 	}
@@ -119,8 +119,8 @@ func runApply64(groups [3]int, buffers [][]byte, raw []byte, first, last int) er
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			vector_.Apply64(t, p0, p1, p2, p3, p4)
 		}
 	}
@@ -176,8 +176,8 @@ func runApply32(groups [3]int, buffers [][]byte, raw []byte, first, last int) er
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			vector_.Apply32(t, p0, p1, p2, p3, p4)
 		}
 	}
@@ -235,8 +235,8 @@ func runHorner256(groups [3]int, buffers [][]byte, raw []byte, first, last int) 
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			vector_.Horner256(t, p0, p1, p2, p3, p4, p5)
 		}
 	}
@@ -294,8 +294,8 @@ func runHorner64(groups [3]int, buffers [][]byte, raw []byte, first, last int) e
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			vector_.Horner64(t, p0, p1, p2, p3, p4, p5)
 		}
 	}
@@ -353,8 +353,8 @@ func runHorner32(groups [3]int, buffers [][]byte, raw []byte, first, last int) e
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			vector_.Horner32(t, p0, p1, p2, p3, p4, p5)
 		}
 	}
@@ -412,8 +412,8 @@ func runInvert256(groups [3]int, buffers [][]byte, raw []byte, first, last int) 
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			vector_.Invert256(t, p0, p1, p2, p3, p4, p5)
 		}
 	}
@@ -471,8 +471,8 @@ func runInvert64(groups [3]int, buffers [][]byte, raw []byte, first, last int) e
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			vector_.Invert64(t, p0, p1, p2, p3, p4, p5)
 		}
 	}
@@ -530,8 +530,8 @@ func runInvert32(groups [3]int, buffers [][]byte, raw []byte, first, last int) e
 		return err
 	}
 	for t := new(simt_.Thread); rows.Next(t); {
-		for x := range 256 {
-			rows.Place(t, x)
+		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+256; x < end; x++ {
+			rows.Place(t, x, y)
 			vector_.Invert32(t, p0, p1, p2, p3, p4, p5)
 		}
 	}
