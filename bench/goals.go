@@ -51,6 +51,13 @@ var cpuGoals = map[string]goal{
 	"blake3-host-slices":      {peer: goLibrary, ratio: 0.95},
 	"blake3-long-host-slices": {peer: goLibrary, ratio: 0.95},
 	"merkle-root-host-slices": {peer: goLibrary, ratio: 0.95},
+
+	"bn254-product-on-device":     {peer: goLibrary, ratio: 0.95},
+	"bn254-mul-on-device":         {peer: goLibrary, ratio: 0.95},
+	"bn254-ntt-log16-on-device":   {peer: goLibrary, ratio: 0.95},
+	"bn254-ntt-log20-on-device":   {peer: goLibrary, ratio: 0.95},
+	"bn254-ntt-log20-host-slices": {peer: goLibrary, ratio: 0.95},
+	"bn254-poseidon2-host-slices": {peer: goLibrary, ratio: 0.95},
 }
 
 var cudaGoals = map[string]goal{
@@ -98,6 +105,15 @@ var cudaGoals = map[string]goal{
 	"blake3-long-on-device":   {peer: goLibrary},
 	"merkle-root-on-device":   {peer: goLibrary},
 	"merkle-root-host-slices": {peer: goLibrary},
+
+	"bn254-product-on-device":     {peer: goLibrary, figure: 35_000},
+	"bn254-mul-on-device":         {peer: goLibrary},
+	"bn254-ntt-log16-on-device":   {peer: goLibrary},
+	"bn254-ntt-log20-on-device":   {peer: goLibrary, figure: 700},
+	"bn254-ntt-log22-on-device":   {peer: goLibrary},
+	"bn254-ntt-log24-on-device":   {peer: goLibrary},
+	"bn254-ntt-log20-host-slices": {peer: goLibrary},
+	"bn254-poseidon2-host-slices": {peer: goLibrary},
 }
 
 // cudaVariants are the rows that CUDA serves with kernels of its own, so that other backends have no target.

@@ -30,6 +30,9 @@ func (q Queue) For(op string) Queue {
 	return q
 }
 
+// Op returns the name that For gave.
+func (q Queue) Op() string { return q.op }
+
 // within is For, unless the work is part of an operation that already has a name.
 func (q Queue) within(op string) Queue {
 	if q.op == "" {

@@ -99,7 +99,10 @@ func (f Field[E, V]) Pow(dst, a V, exponent *big.Int) error {
 func (w *work[E]) pow(dst, a device.Span, exponent *big.Int) {
 	bits := exponent.BitLen()
 	topped := field.FromBig[field.Words](new(big.Int).Lsh(exponent, uint(32*len(field.Words{})-bits)))
-	w.apply(dst, a, device.Span{}, vector.Formula{Op: vector.Pow, Constant: topped, ExponentBits: int32(bits)})
+	formula := vector.Formula{Op: vector.Pow, Constant: topped, ExponentBits: int32(bits)}
+	for first, end := range launches(lenOf[E](dst), 2*bits) {
+		w.apply(part[E](dst, first, end), part[E](a, first, end), device.Span{}, formula)
+	}
 }
 
 // Inverse sets dst[i] to 1/a[i], or to 0 for 0, with about three products for each. It works in place.

@@ -3,10 +3,8 @@ package zk
 import (
 	"cmp"
 	"context"
-	"errors"
 	"unsafe"
 
-	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/algebra"
 	"github.com/puregpu/puregpu/internal/plan"
@@ -24,15 +22,6 @@ type call[E comparable] struct {
 	host     func(ctx context.Context, dst []E, in [][]E) error
 	device   func(w *work[E], dst device.Span, in []device.Span)
 }
-
-const (
-	// streamSize bounds each operand of a call on slices on the device, unless one row is larger.
-	streamSize = 32 << 20
-	// Under Auto a call on slices goes to the device if it has enough products to
-	// pay for a round trip, and enough for each element to pay for the bus.
-	minDeviceProducts     = 1 << 19
-	minProductsPerElement = 6
-)
 
 func length[E comparable, V Data[E]](data V) int {
 	if values, ok := any(data).([]E); ok {
@@ -100,53 +89,4 @@ func (c *call[E]) onSpans(q device.Queue, field *algebra.Field[E], dst device.Sp
 		}
 		return host(ctx, device.Elements[E](dst.HostBytes()), inputs)
 	}}, []device.Span{dst}, in...)
-}
-
-func (c *call[E]) onSlices(q device.Queue, field *algebra.Field[E], dst []E, in [][]E) error {
-	if q.OnHost() || q.MayUseHost() && (c.products < minProductsPerElement || c.products*len(in[0]) < minDeviceProducts) {
-		return c.callHost(q, dst, in)
-	}
-	rows, widest := max(c.rows, 1), len(dst)
-	for _, input := range in {
-		widest = max(widest, len(input))
-	}
-	step := max(streamSize/(widest/rows*sizeOf[E]()), 1)
-	for first := 0; first < rows; first += step {
-		cut := func(values []E) []E { return values[len(values)/rows*first : len(values)/rows*min(first+step, rows)] }
-		inputs := make([][]E, len(in))
-		for i, input := range in {
-			inputs[i] = cut(input)
-		}
-		if err := c.throughDevice(q, field, cut(dst), inputs); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c *call[E]) callHost(q device.Queue, dst []E, in [][]E) error {
-	return q.CallHost(func(ctx context.Context) error { return c.host(ctx, dst, in) })
-}
-
-func (c *call[E]) throughDevice(q device.Queue, field *algebra.Field[E], dst []E, in [][]E) error {
-	w := newWork(q, field)
-	defer w.scope.End()
-	spans := make([]device.Span, len(in))
-	for i, input := range in {
-		spans[i] = w.upload(input)
-	}
-	result := spans[0]
-	if !c.inPlace {
-		result = w.scratch(len(dst))
-	}
-	if w.err == nil {
-		c.device(w, result, spans)
-	}
-	switch {
-	case w.err == nil:
-		return q.Read(device.Bytes(dst), result)
-	case q.MayUseHost() && errors.Is(w.err, driver.ErrOutOfMemory):
-		return c.callHost(q, dst, in)
-	}
-	return w.err
 }

@@ -126,6 +126,45 @@ func (f Field[E, V]) MerkleTree(dst, leaves V, h *Hasher[E]) error {
 	}, cmp.Or(err, sameLength(length[E](dst), total)), dst, leaves)
 }
 
+// MerklePath returns the siblings of a leaf, and then of each node above it but the root, from
+// leaves and the tree that MerkleTree made of them. A level's siblings are in their order, less the node itself.
+func (f Field[E, V]) MerklePath(leaves, tree V, h *Hasher[E], leaf int) ([]E, error) {
+	q, err := f.beginWith("MerklePath", h, true)
+	if err != nil {
+		return nil, err
+	}
+	inputs, outputs := h.Digest()
+	n := length[E](leaves)
+	switch total := h.TreeLen(n); {
+	case total == 0 || total != length[E](tree):
+		return nil, q.Fail(plan.BadShape("%d elements are not the tree over leaves of %d", length[E](tree), n))
+	case leaf < 0 || leaf >= n/outputs:
+		return nil, q.Fail(plan.BadArgument("there is no leaf %d among %d", leaf, n/outputs))
+	}
+	var path []E
+	children := make([]E, inputs)
+	for level, start, next, at := leaves, 0, 0, leaf*outputs; n > outputs; level, start, next = tree, next, next+n {
+		if err := f.readAt(q, children, level, start+at-at%inputs); err != nil {
+			return nil, q.Fail(err)
+		}
+		path = append(append(path, children[:at%inputs]...), children[at%inputs+outputs:]...)
+		n, at = n/inputs*outputs, at/inputs*outputs
+	}
+	return path, nil
+}
+
+func (f Field[E, V]) readAt(q device.Queue, dst []E, src V, start int) error {
+	if values, ok := any(src).([]E); ok {
+		copy(dst, values[start:])
+		return nil
+	}
+	v := any(src).(*Vector[E])
+	if err := f.checkVector("the vector", v); err != nil {
+		return err
+	}
+	return q.Read(device.Bytes(dst), part[E](v.span, start, start+len(dst)))
+}
+
 func (w *work[E]) permute(dst, src, constants device.Span, p *algebra.Permutation[E], inputs, outputs int, digest bool) {
 	var launch func(device.Queue, device.Grid, words, words, words, poseidon.Shape, bool, field.Modulus) error
 	switch unsafe.Sizeof(*new(E)) {
@@ -136,9 +175,7 @@ func (w *work[E]) permute(dst, src, constants device.Span, p *algebra.Permutatio
 	default:
 		launch = gen.Permute256
 	}
-	rows, step := lenOf[E](src)/inputs, launchProducts/p.Products()
-	for first := 0; first < rows; first += step {
-		end := min(first+step, rows)
+	for first, end := range launches(lenOf[E](src)/inputs, p.Products()) {
 		to, from := part[E](dst, first*outputs, end*outputs), part[E](src, first*inputs, end*inputs)
 		w.do(func(q device.Queue) error {
 			return launch(q, device.Cover(end-first, poseidon.GroupSize), words(to), words(from), words(constants), p.Shape, digest, w.field.Modulus)

@@ -72,15 +72,15 @@ const (
 	// A thread takes at least shortestRun coefficients, and more once there are busyThreads.
 	shortestRun = 32
 	busyThreads = 1 << 18
-	// launchProducts keeps a launch well within a desktop's GPU watchdog.
-	launchProducts = 1 << 28
 )
 
 func (w *work[E]) evaluate(dst, coefficients, points device.Span) {
-	n, count := lenOf[E](coefficients), lenOf[E](points)
-	step := max(launchProducts/max(n, 1), 1)
-	for first := 0; first < count && w.err == nil; first += step {
-		end, inner := min(first+step, count), newWork(w.queue, w.field)
+	n := lenOf[E](coefficients)
+	for first, end := range launches(lenOf[E](points), n) {
+		if w.err != nil {
+			return
+		}
+		inner := newWork(w.queue, w.field)
 		inner.evaluateRuns(part[E](dst, first, end), coefficients, part[E](points, first, end), n, 0)
 		inner.scope.End()
 		w.err = inner.err

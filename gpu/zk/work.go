@@ -1,6 +1,7 @@
 package zk
 
 import (
+	"iter"
 	"unsafe"
 
 	"github.com/puregpu/puregpu/gpu/device"
@@ -27,6 +28,21 @@ type words = device.Slice[uint32]
 func newWork[E comparable](q device.Queue, field *algebra.Field[E]) *work[E] {
 	scope := device.NewScope(nil)
 	return &work[E]{queue: q.WithScope(scope), field: field, scope: scope}
+}
+
+// launchProducts keeps a launch well within a desktop's GPU watchdog.
+const launchProducts = 1 << 28
+
+// launches cuts n items, of so many products each, into the ranges that one launch takes.
+func launches(n, products int) iter.Seq2[int, int] {
+	step := max(launchProducts/max(products, 1), 1)
+	return func(yield func(first, end int) bool) {
+		for first := 0; first < n; first += step {
+			if !yield(first, min(first+step, n)) {
+				return
+			}
+		}
+	}
 }
 
 func (w *work[E]) do(step func(q device.Queue) error) {

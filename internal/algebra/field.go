@@ -83,8 +83,10 @@ func (f *Field[E]) FirstOutOfRange(values []E) int {
 	var mu sync.Mutex
 	first := -1
 	parallel.For(len(values), 16*Grain, func(start, end int) {
-		for i := start; i < end; i++ {
-			if !isBelow(wordsOf(&values[i]), &f.Modulus.P) {
+		size := len(wordsOf(&values[0]))
+		words, top := unsafe.Slice(&wordsOf(&values[start])[0], (end-start)*size), f.Modulus.P[size-1]
+		for i, at := start, size-1; at < len(words); i, at = i+1, at+size {
+			if words[at] >= top && !isBelow(wordsOf(&values[i]), &f.Modulus.P) {
 				mu.Lock()
 				defer mu.Unlock()
 				if first < 0 || i < first {

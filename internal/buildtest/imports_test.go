@@ -19,6 +19,7 @@ var layers = []string{
 	`/gen$`,
 	`^internal/(plan|plugin|batch|algebra)`,
 	`^gpu/(tensor|crypto)$`,
+	`^gpu/zk`,
 	`^gpu/ml$`,
 	`^gpu$`,
 	`^(cmd|examples|internal/(benchmark|kernelc))`,

@@ -39,11 +39,12 @@ var vectorRunners = map[string]func(r *rig, file vectorFile){
 	"crypto/ed25519_verify":    runEd25519Vectors,
 	"crypto/secp256k1_recover": runRecoveryVectors,
 
-	"zk/poseidon_bn254": runPoseidonVectors,
 	"crypto/bls_aggregate":             runBLSAggregateVectors,
 	"crypto/bls_aggregate_verify":      runBLSAggregateVerifyVectors,
 	"crypto/bls_fast_aggregate_verify": runBLSFastAggregateVectors,
 	"crypto/bls_verify":                runBLSVerifyVectors,
+
+	"zk/poseidon_bn254": runPoseidonVectors,
 }
 
 func runVectors(t *testing.T) {

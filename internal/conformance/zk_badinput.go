@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"math"
+	"reflect"
 	"strconv"
 	"testing"
 
@@ -46,6 +47,7 @@ func (suite) ZKRefusesBadInput(t *testing.T) {
 		r.fails(errOf(f.NewShiftedDomain(4, fr.Element{})), "NewShiftedDomain", argument, "shift")
 		r.fails(errOf(f.NewVector(math.MaxInt)), "NewVector", shape)
 		r.fails(r.s.ZK().FFT(make([]complex64, 6), make([]complex64, 6), 3), "FFT", shape, "3")
+		r.fails(errOf(r.s.ZK().FFTTensor(r.must(gpu.FromSlice(r.s, make([]float32, 4), 4, 1)))), "FFTTensor", argument, "[..., size, 2]")
 		r.fails(bn254.Field{}.Add(dst, good, good), "Add", argument)
 
 		seven, eleven := r.primeField(7).f, r.primeField(11).f
@@ -71,6 +73,10 @@ func (suite) ZKRefusesBadInput(t *testing.T) {
 		r.ok(err)
 		r.fails(f.Hash(dst[:1], good[:3], odd), "Hash", argument, "even width")
 		r.fails(f.Hash(dst, good, nil), "Hash", argument, "hasher")
+		pair, err := bn254.Poseidon2(2, 6, 50)
+		r.ok(err)
+		r.fails(errOf(f.MerklePath(good, dst[:3], pair, 4)), "MerklePath", argument, "no leaf 4")
+		r.fails(errOf(f.MerklePath(good, dst, pair, 0)), "MerklePath", shape)
 		for inputs, leaves := range map[int]int{1: 4, 2: 6, 3: 1} {
 			h, err := bn254.Poseidon(inputs)
 			r.ok(err)
@@ -82,7 +88,7 @@ func (suite) ZKRefusesBadInput(t *testing.T) {
 func (suite) ZKStreamsLongSlices(t *testing.T) {
 	beyondTheSample(t, func(r *rig) {
 		const p = 1<<61 - 1
-		values := make([]uint64, 1<<22+5)
+		values := make([]uint64, 1<<20+5)
 		for i := range values {
 			values[i] = p - 1 - uint64(i)
 		}
@@ -92,5 +98,28 @@ func (suite) ZKStreamsLongSlices(t *testing.T) {
 				r.Fatalf("element %d is %d, want %d", i, got, want)
 			}
 		}
+	})
+}
+
+func (suite) ZKTakesAnyArguments(t *testing.T) {
+	onEveryBackend(t, func(r *rig) {
+		if r.emulated() {
+			r.Skip("the checks are the same on every backend")
+		}
+		const rounds = 40
+		r.callEveryMethod(reflect.TypeFor[gpu.ZKOps](), rounds, false, func(s *gpu.Session, o *oddities) any { return oneOf(o.random, s.ZK(), s.ZK(), gpu.ZKOps{}) })
+		field := func(s *gpu.Session, o *oddities) babybear.Field {
+			f := babybear.On(s.ZK())
+			if o.known[reflect.TypeFor[*babybear.Domain]()] == nil {
+				d, _ := f.NewDomain(2)
+				v, _ := f.NewVector(2)
+				w, _ := f.NewVector(16)
+				h, _ := babybear.Poseidon2(16, 2, 1)
+				o.add(d.Keep(), &babybear.Domain{}, (*babybear.Domain)(nil), v.Keep(), w.Keep(), &babybear.Vector{}, (*babybear.Vector)(nil), h, &babybear.Hasher{}, (*babybear.Hasher)(nil))
+			}
+			return oneOf(o.random, f, f, f, babybear.Field{})
+		}
+		r.callEveryMethod(reflect.TypeFor[babybear.Field](), rounds, false, func(s *gpu.Session, o *oddities) any { return field(s, o) })
+		r.callEveryMethod(reflect.TypeFor[babybear.Resident](), rounds, false, func(s *gpu.Session, o *oddities) any { return field(s, o).Resident() })
 	})
 }

@@ -85,6 +85,20 @@ func (r *fieldRig[E]) hashes(h *zk.Hasher[E], reference func(inputs []E) []E) {
 	}
 	r.check("MerkleTree", tree, leaves, nil, false,
 		func(o onSlices[E]) error { return o.MerkleTree(o.dst, o.a, h) }, func(o onVectors[E]) error { return o.MerkleTree(o.dst, o.a, h) })
+	residentLeaves, _ := r.guarded(leaves)
+	residentTree, _ := r.guarded(tree)
+	for _, leaf := range []int{0, 5, len(leaves)/outputs - 1} {
+		path, err := r.f.MerklePath(leaves, tree, h, leaf)
+		r.ok(err)
+		resident, err := r.f.Resident().MerklePath(residentLeaves, residentTree, h, leaf)
+		r.ok(err)
+		r.same("MerklePath of vectors", resident, path)
+		node := leaves[leaf*outputs:][:outputs]
+		for siblings := range slices.Chunk(path, inputs-outputs) {
+			node, leaf = reference(slices.Insert(slices.Clone(siblings), leaf%arity*outputs, node...)), leaf/arity
+		}
+		r.same("the end of a path", node, tree[len(tree)-outputs:])
+	}
 }
 
 func (suite) Poseidon2(t *testing.T) {

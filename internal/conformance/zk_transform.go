@@ -11,6 +11,7 @@ import (
 	"github.com/consensys/gnark-crypto/utils"
 
 	"github.com/puregpu/puregpu/gpu"
+	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/gpu/zk"
 )
 
@@ -113,6 +114,7 @@ func (suite) NTTInThreePasses(t *testing.T) {
 		if !r.emulated() && r.s.Backend() != gpu.CPU {
 			inThreePasses(r.goldilocks(), 23)
 			inThreePasses(r.bn254(), 20)
+			inThreePasses(r.babyBear(), 26)
 		}
 	})
 }
@@ -146,6 +148,7 @@ func (suite) FFT(t *testing.T) {
 					r.Fatalf("frequency %d of %d is %v, want %v", k, size, spectrum[k], want)
 				}
 			}
+			r.fftOfTensors(signal, spectrum, size)
 			r.ok(r.s.ZK().InverseFFT(spectrum, spectrum, size))
 			for i, want := range signal {
 				if !(cmplx.Abs(complex128(spectrum[i]-want)) <= 2*tolerance) {
@@ -154,6 +157,20 @@ func (suite) FFT(t *testing.T) {
 			}
 		}
 	})
+}
+
+// fftOfTensors expects the very bits that the same device gives on slices.
+func (r *rig) fftOfTensors(signal, spectrum []complex64, size int) {
+	parts := func(x []complex64) []float32 { return device.Elements[float32](device.Bytes(x)) }
+	back := make([]complex64, len(signal))
+	r.ok(r.s.ZK().InverseFFT(back, spectrum, size))
+	forward := r.must(r.s.ZK().FFTTensor(r.must(gpu.FromSlice(r.s, parts(signal), len(signal)/size, size, 2))))
+	for t, want := range map[*gpu.Tensor][]complex64{forward: spectrum, r.must(r.s.ZK().InverseFFTTensor(forward)): back} {
+		got, err := gpu.ToSlice[float32](t)
+		if r.ok(err); !slices.Equal(got, parts(want)) {
+			r.Fatalf("a tensor's transform of size %d differs from that of a slice", size)
+		}
+	}
 }
 
 func (suite) Polynomials(t *testing.T) {
