@@ -103,7 +103,13 @@ func (p *Permutation[E]) permuteFirst(state, spare []E) error {
 
 // NewPoseidon2 adapts a permutation of gnark-crypto. Below a width of 4 it needs no diagonal.
 func NewPoseidon2[E comparable](f *Field[E], degree, fullRounds int, keys [][]E, diagonal []E, permute func([]E) error) *Permutation[E] {
-	constants := slices.Concat(keys...)
+	var constants []E
+	for round, row := range keys {
+		if round >= fullRounds/2 && round < len(keys)-fullRounds/2 {
+			row = row[:1] // some of gnark-crypto's tables pad a partial round with zeros
+		}
+		constants = append(constants, row...)
+	}
 	return &Permutation[E]{
 		Shape: poseidon.Shape{
 			Width: int32(len(keys[0])), FullRounds: int32(fullRounds), PartialRounds: int32(len(keys) - fullRounds),
