@@ -111,9 +111,10 @@ func (r *fieldRig[E]) transforms() {
 func (suite) NTTInThreePasses(t *testing.T) {
 	beyondTheSample(t, func(r *rig) {
 		inThreePasses(r.babyBear(), 19)
+		inThreePasses(r.bn254(), 19)
 		if !r.emulated() && r.s.Backend() != gpu.CPU {
 			inThreePasses(r.goldilocks(), 23)
-			inThreePasses(r.bn254(), 20)
+			inThreePasses(r.bls12381(), 22)
 			inThreePasses(r.babyBear(), 26)
 		}
 	})
