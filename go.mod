@@ -8,6 +8,8 @@ require (
 	golang.org/x/tools v0.53.0
 )
 
+require github.com/holiman/uint256 v1.3.2 // indirect
+
 require (
 	filippo.io/edwards25519 v1.2.0
 	github.com/bits-and-blooms/bitset v1.25.0 // indirect

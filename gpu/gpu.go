@@ -18,6 +18,7 @@ import (
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/crypto"
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/gpu/dex"
 	"github.com/puregpu/puregpu/gpu/ml"
 	"github.com/puregpu/puregpu/gpu/tensor"
 	"github.com/puregpu/puregpu/gpu/zk"
@@ -60,6 +61,8 @@ type (
 	CryptoOps = crypto.Ops
 	// ZKOps leads to the arithmetic of zero-knowledge provers.
 	ZKOps = zk.Ops
+	// DEXOps is the arithmetic of exchanges.
+	DEXOps = dex.Ops
 )
 
 // The backends. Auto tries CUDA, Metal, ROCm, Vulkan, OpenCL, WebGPU and then the CPU.

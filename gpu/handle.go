@@ -7,6 +7,7 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/crypto"
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/gpu/dex"
 	"github.com/puregpu/puregpu/gpu/ml"
 	"github.com/puregpu/puregpu/gpu/tensor"
 	"github.com/puregpu/puregpu/gpu/zk"
@@ -38,6 +39,7 @@ type sessionHandle interface {
 	ml(v view) MLOps
 	crypto(v view) CryptoOps
 	zk(v view) ZKOps
+	dex(v view) DEXOps
 }
 
 // deviceHandle is the handle of an open device. With none, it stands for a Session that was never opened.
@@ -111,3 +113,5 @@ func (h deviceHandle) ml(v view) MLOps { return ml.On(h.queue(v)) }
 func (h deviceHandle) crypto(v view) CryptoOps { return crypto.On(h.queue(v)) }
 
 func (h deviceHandle) zk(v view) ZKOps { return zk.On(h.queue(v)) }
+
+func (h deviceHandle) dex(v view) DEXOps { return dex.On(h.queue(v)) }

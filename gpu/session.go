@@ -122,6 +122,12 @@ func (s *Session) ZK() ZKOps {
 	return h.zk(v)
 }
 
+// DEX returns the arithmetic of exchanges: swaps, liquidity, order matching and settlement.
+func (s *Session) DEX() DEXOps {
+	h, v := s.parts()
+	return h.dex(v)
+}
+
 // Queue returns where this view's work goes, which generated kernel launchers take.
 func (s *Session) Queue() device.Queue {
 	h, v := s.parts()

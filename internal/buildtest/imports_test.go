@@ -20,6 +20,7 @@ var layers = []string{
 	`^internal/(plan|plugin|batch|algebra)`,
 	`^gpu/(tensor|crypto)$`,
 	`^gpu/zk`,
+	`^gpu/dex$`,
 	`^gpu/ml$`,
 	`^gpu$`,
 	`^(cmd|examples|internal/(benchmark|kernelc))`,
