@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/puregpu/puregpu/gpu/crypto"
+	"github.com/puregpu/puregpu/gpu/dex"
 	"github.com/puregpu/puregpu/internal/testenv"
 )
 
@@ -45,6 +46,19 @@ var vectorRunners = map[string]func(r *rig, file vectorFile){
 	"crypto/bls_verify":                runBLSVerifyVectors,
 
 	"zk/poseidon_bn254": runPoseidonVectors,
+
+	"dex/v2_get_amount_in":               pairVectors(dex.Ops.AmountIn, "amount_out", "reserve_in", "reserve_out", "amount_in"),
+	"dex/v2_get_amount_out":              pairVectors(dex.Ops.AmountOut, "amount_in", "reserve_in", "reserve_out", "amount_out"),
+	"dex/v2_quote":                       pairVectors(dex.Ops.Quote, "amount_a", "reserve_a", "reserve_b", "amount_b"),
+	"dex/v3_amount0_delta":               amountVectors(dex.Ops.Amount0Delta, "amount0", dexCase.priceRange),
+	"dex/v3_amount1_delta":               amountVectors(dex.Ops.Amount1Delta, "amount1", dexCase.priceRange),
+	"dex/v3_amounts_for_liquidity":       runHoldingVectors,
+	"dex/v3_compute_swap_step":           runStepVectors,
+	"dex/v3_liquidity_for_amounts":       amountVectors(dex.Ops.LiquidityForAmounts, "liquidity", dexCase.deposit),
+	"dex/v3_next_sqrt_price_from_input":  moveVectors("amount_in", false),
+	"dex/v3_next_sqrt_price_from_output": moveVectors("amount_out", true),
+	"dex/v3_sqrt_ratio_at_tick":          runSqrtPriceVectors,
+	"dex/v3_tick_at_sqrt_ratio":          runTickVectors,
 }
 
 func runVectors(t *testing.T) {
