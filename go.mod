@@ -8,7 +8,7 @@ require (
 	golang.org/x/tools v0.53.0
 )
 
-require github.com/holiman/uint256 v1.3.2 // indirect
+require github.com/holiman/uint256 v1.3.2
 
 require (
 	filippo.io/edwards25519 v1.2.0

@@ -58,6 +58,9 @@ var cpuGoals = map[string]goal{
 	"bn254-ntt-log20-on-device":   {peer: goLibrary, ratio: 0.95},
 	"bn254-ntt-log20-host-slices": {peer: goLibrary, ratio: 0.95},
 	"bn254-poseidon2-host-slices": {peer: goLibrary, ratio: 0.95},
+
+	"dex-amount-out-host-slices": {peer: goLibrary, ratio: 0.95},
+	"dex-swap-step-host-slices":  {peer: goLibrary, ratio: 0.95},
 }
 
 var cudaGoals = map[string]goal{
@@ -114,6 +117,14 @@ var cudaGoals = map[string]goal{
 	"bn254-ntt-log24-on-device":   {peer: goLibrary},
 	"bn254-ntt-log20-host-slices": {peer: goLibrary},
 	"bn254-poseidon2-host-slices": {peer: goLibrary},
+
+	"dex-amount-out-on-device":   {peer: goLibrary, figure: 300},
+	"dex-amount-out-host-slices": {peer: goLibrary},
+	"dex-swap-step-on-device":    {peer: goLibrary, ratio: 20},
+	"dex-swap-step-host-slices":  {peer: goLibrary},
+	"dex-match-1-book":           {peer: ourCPU},
+	"dex-match-1000-books":       {peer: ourCPU},
+	"dex-match-100000-books":     {peer: ourCPU},
 }
 
 // cudaVariants are the rows that CUDA serves with kernels of its own, so that other backends have no target.

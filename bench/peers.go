@@ -55,6 +55,11 @@ var ourCUDA = peer{"our CUDA", func(row benchmark.Row, ours benchmark.Result, se
 	return measureAnew(row, ours, settings)
 }}
 
+var ourCPU = peer{"our CPU", func(row benchmark.Row, ours benchmark.Result, settings benchmark.Settings) (float64, error) {
+	settings.Backend, settings.Device = gpu.CPU, 0
+	return measureAnew(row, ours, settings)
+}}
+
 var (
 	byHand    = peer{"by hand", measureTwin}
 	goLibrary = peer{"Go library", measureTwin}

@@ -56,6 +56,7 @@ func (f Formula[Q, R]) Queue(b *Batch[Q, R]) (err error) {
 	if err := f.checkBatch(b); err != nil {
 		return f.queue.Fail(err)
 	}
+	defer f.table.hold()()
 	results, requests, tables := b.results.Span(), b.requests.Span(), f.table.spans()
 	if !f.queue.OnHost() {
 		err = f.onDevice(f.queue, results, requests)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/holiman/uint256"
 
+	"github.com/puregpu/puregpu/internal/plan"
 	"github.com/puregpu/puregpu/kernels/exchange"
 )
 
@@ -79,6 +80,15 @@ func checkSide(orders []Order, noun string, direction int) error {
 
 // maxBookLen keeps twice a position within 31 bits.
 const maxBookLen = 1 << 29
+
+func checkBookSizes(count int, lenOf func(i int) int) error {
+	for i := range count {
+		if n := lenOf(i); n > maxBookLen {
+			return plan.BadShape("book %d has %d orders, and the most is %d", i, n, maxBookLen)
+		}
+	}
+	return nil
+}
 
 // cutBooks returns the bounds of runs of books that hold at most limit orders, or one book. A book itself counts as one.
 func cutBooks(count, limit int, lenOf func(i int) int) (bounds []int, total int) {

@@ -9,7 +9,6 @@ import (
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/internal/plan"
 	"github.com/puregpu/puregpu/kernels/exchange"
 	"github.com/puregpu/puregpu/kernels/exchange/gen"
 )
@@ -31,10 +30,8 @@ type Depth struct {
 func (o Ops) Depth(books []Book) ([]Depth, error) {
 	q, results := o.queue.For("Depth"), make([]Depth, len(books))
 	lenOf := func(i int) int { return books[i].len() }
-	for i := range books {
-		if lenOf(i) > maxBookLen {
-			return nil, q.Fail(plan.BadShape("book %d has %d orders, and the most is %d", i, lenOf(i), maxBookLen))
-		}
+	if err := checkBookSizes(len(books), lenOf); err != nil {
+		return nil, q.Fail(err)
 	}
 	onCores, total := cutBooks(len(books), hostOrders, lenOf)
 	err := batch.Route(q, batch.Workload{Op: q.Op(), Items: total}, func(ctx context.Context) error {

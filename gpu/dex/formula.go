@@ -82,6 +82,7 @@ func (f Formula[Q, R]) RunInto(dst []R, requests []Q) error {
 	if err := cmp.Or(f.check(), sameLength(len(dst), len(requests))); err != nil || len(dst) == 0 {
 		return f.queue.Fail(err)
 	}
+	defer f.table.hold()()
 	w := batch.Workload{Op: f.queue.Op(), Items: len(dst), Bytes: f.table.size(), Costly: f.cost >= costlyCost}
 	return batch.Route(f.queue, w,
 		func(ctx context.Context) error { return f.onHost(ctx, dst, requests) },
@@ -105,9 +106,7 @@ func sameLength(dst, src int) error {
 func (f Formula[Q, R]) grain() int { return max(grainCost/f.cost, 1) }
 
 func (f Formula[Q, R]) onHost(ctx context.Context, dst []R, requests []Q) error {
-	tables, release := f.table.onHost()
-	defer release()
-	grain := f.grain()
+	tables, grain := f.table.onHost(), f.grain()
 	parallel.For(len(dst), grain, func(start, end int) {
 		raw := make([]byte, min(grain, end-start)*f.rawSize)
 		for ; start < end && ctx.Err() == nil; start += grain {

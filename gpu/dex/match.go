@@ -51,10 +51,8 @@ func (o Ops) Match(books []Book, orders [][]Order) ([]Matched, error) {
 		return nil, q.Fail(plan.BadShape("there are %d books and %d lists of orders", len(books), len(orders)))
 	}
 	call := &matchCall{books, orders, make([]Matched, len(books))}
-	for i := range books {
-		if n := call.lenOf(i); n > maxBookLen {
-			return nil, q.Fail(plan.BadShape("book %d has %d orders, and the most is %d", i, n, maxBookLen))
-		}
+	if err := checkBookSizes(len(books), call.lenOf); err != nil {
+		return nil, q.Fail(err)
 	}
 	onCores, total := cutBooks(len(books), hostOrders, call.lenOf)
 	// A thread takes a book, so the number of books says whether a device could be busy.

@@ -36,7 +36,9 @@ func (o Ops) Quote() Formula[PairTrade, Amount] { return onPairs(o.queue.For("Qu
 
 func onPairs(q device.Queue, op exchange.PairOp) Formula[PairTrade, Amount] {
 	return newFormula[PairTrade](q, nil, 1,
-		func(dst *exchange.Single, r *exchange.PairTrade, _ [][]byte) { *dst = exchange.Trade(onHost{}, r, op) },
+		func(dst *exchange.Single, r *exchange.PairTrade, _ [][]byte) {
+			dst.Value, dst.Status = exchange.Trade(onHost{}, r, op)
+		},
 		func(l launch) error {
 			return gen.Pairs(l.queue, l.grid, singles(l.results), device.Slice[exchange.PairTrade](l.requests), none[exchange.Route](), none[exchange.Pair](), op)
 		}, decodeAmount)
@@ -154,7 +156,7 @@ func (o Ops) RouteIn(t *PairTable) Formula[Route, Amount] {
 func onRoutes(q device.Queue, t *PairTable, op exchange.PairOp) Formula[Route, Amount] {
 	return newFormula[Route](q, t.parts(), MaxHops,
 		func(dst *exchange.Single, r *exchange.Route, tables [][]byte) {
-			*dst = exchange.Follow(onHost{}, r, entries[exchange.Pair](tables), op)
+			dst.Value, dst.Status = exchange.Follow(onHost{}, r, entries[exchange.Pair](tables), op)
 		},
 		func(l launch) error {
 			return gen.Pairs(l.queue, l.grid, singles(l.results), none[exchange.PairTrade](), device.Slice[exchange.Route](l.requests), entriesOn[exchange.Pair](l.tables), op)

@@ -143,20 +143,22 @@ func (s *settlement) post(first, end uint32, undo bool) map[int]int {
 func (s *settlement) onDevice(q device.Queue) error {
 	w := newWork(q)
 	defer w.end()
-	changes, worst := zeros[exchange.Sum](w, len(s.balances)), zeros[uint32](w, 1)
+	changes, worst := device.Slice[uint32](zeros[exchange.Sum](w, len(s.balances))), zeros[uint32](w, 1)
 	for deals := range slices.Chunk(view[exchange.Deal](s.trades), batch.JobSize/sizeOf[Trade]()) {
 		w.do(func(q device.Queue) error {
 			return batch.Job{
 				Size:   len(deals) * sizeOf[Trade](),
 				Upload: func(in device.Span) error { return q.Write(in, device.Bytes(deals)) },
 				Launch: func(out, in device.Span) error {
-					return gen.Post(q, cover(len(deals)), device.Slice[uint32](out), device.Slice[exchange.Deal](in), s.assets)
+					return gen.Settle(q, cover(len(deals)), device.Slice[uint32](out), device.Slice[exchange.Deal](in), none[word](), none[uint32](), s.assets)
 				},
 			}.Run(q, changes.Span())
 		})
 	}
 	balances, verdict := uploaded(w, view[word](s.balances)), []uint32{0}
-	w.do(func(q device.Queue) error { return gen.Apply(q, cover(len(s.balances)), balances, changes, worst) })
+	w.do(func(q device.Queue) error {
+		return gen.Settle(q, cover(len(s.balances)), changes, none[exchange.Deal](), balances, worst, s.assets)
+	})
 	if read(w, verdict, worst); w.err != nil {
 		return w.err
 	}

@@ -15,7 +15,7 @@ type table struct {
 	count   int
 	buffers []*device.Buffer
 
-	mu     sync.RWMutex // guards the contents of the copy
+	mu     sync.RWMutex // guards the contents
 	copies func() [][]byte
 }
 
@@ -59,12 +59,20 @@ func (t *table) size() (bytes int) {
 	return bytes
 }
 
-func (t *table) onHost() (lists [][]byte, release func()) {
+// hold keeps updates out, so that a call sees one state of the table however many launches it takes.
+func (t *table) hold() (release func()) {
 	if t == nil {
-		return nil, func() {}
+		return func() {}
 	}
 	t.mu.RLock()
-	return t.copies(), t.mu.RUnlock
+	return t.mu.RUnlock
+}
+
+func (t *table) onHost() [][]byte {
+	if t == nil {
+		return nil
+	}
+	return t.copies()
 }
 
 func (t *table) keep() {

@@ -128,7 +128,7 @@ type Window struct {
 func (o Ops) TWAP(t *SeriesTable) Formula[Window, Amount] {
 	return newFormula[Window](o.queue.For("TWAP"), t.parts(), 4,
 		func(dst *exchange.Single, w *exchange.Window, tables [][]byte) {
-			*dst = exchange.Average(onHost{}, *w, entries[exchange.Series](tables),
+			*dst = exchange.Average(*w, entries[exchange.Series](tables),
 				device.Elements[exchange.Observation](tables[1]), device.Elements[exchange.Sum](tables[2]))
 		},
 		func(l launch) error {

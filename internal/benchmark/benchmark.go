@@ -76,7 +76,7 @@ type Result struct {
 
 // Rows returns the workloads that apply to a device.
 func Rows(device gpu.Device) []Row {
-	return slices.DeleteFunc(slices.Concat(matMulRows, convRows, memoryRows, mlRows, attentionRows, decodingRows, hashRows(), signatureRows(), blsRows(), zkRows(), userKernelRows, pluginRows), func(row Row) bool {
+	return slices.DeleteFunc(slices.Concat(matMulRows, convRows, memoryRows, mlRows, attentionRows, decodingRows, hashRows(), signatureRows(), blsRows(), zkRows(), dexRows(), userKernelRows, pluginRows), func(row Row) bool {
 		return row.GPUOnly && device.Backend == gpu.CPU
 	})
 }

@@ -1,11 +1,20 @@
 package exchange
 
-import "github.com/puregpu/puregpu/kernels/simt"
+import (
+	"math/bits"
+
+	"github.com/puregpu/puregpu/kernels/simt"
+)
 
 // Observation is a price from a time on.
 type Observation struct {
 	Price Word
 	Time  uint64
+}
+
+func (o *Observation) areaUntil(time uint64) Sum {
+	low, top := o.Price.timesSmall(time - o.Time)
+	return Sum{low, top}
 }
 
 // Series is the observations of a table from First to End.
@@ -24,7 +33,7 @@ type Window struct {
 // Area is an observation's price times how long it holds. The integral at an observation is the sum of
 // all areas before it in the table. Those of other series make no sense, but cancel in every difference.
 func Area(observations []Observation, i int) Sum {
-	return observations[i].Price.timesSmall(observations[min(i+1, len(observations)-1)].Time - observations[i].Time)
+	return observations[i].areaUntil(observations[min(i+1, len(observations)-1)].Time)
 }
 
 // RunLength is the terms that one thread of Integrate adds.
@@ -68,11 +77,11 @@ func (s Series) integralAt(time uint64, observations []Observation, integrals []
 			high = middle
 		}
 	}
-	return integrals[low].Plus(observations[low].Price.timesSmall(time - observations[low].Time))
+	return integrals[low].Plus(observations[low].areaUntil(time))
 }
 
 // Average is the mean price over a window, rounded down.
-func Average[A Arithmetic](a A, w Window, table []Series, observations []Observation, integrals []Sum) Single {
+func Average(w Window, table []Series, observations []Observation, integrals []Sum) Single {
 	if int(w.Series) >= len(table) {
 		return Single{Status: UnknownIndex}
 	}
@@ -86,11 +95,14 @@ func Average[A Arithmetic](a A, w Window, table []Series, observations []Observa
 		return Single{Status: NoPrice}
 	}
 	area := series.integralAt(w.End, observations, integrals).minus(series.integralAt(w.Start, observations, integrals))
-	// Long division in two digits, of which the last has 64 bits.
-	duration := w.End - w.Start
-	upper := a.Div(Word{area.Low.W1, area.Low.W2, area.Low.W3, area.Top}, small(duration), false)
-	last := a.Div(Word{W0: area.Low.W0, W1: area.Low.W1 - upper.W0*duration}, small(duration), false)
-	return Single{Value: Word{last.W0, upper.W0, upper.W1, upper.W2}}
+	// The mean fits a word, so the top limb is below the duration. Each digit moves in as a limb leaves.
+	mean, remainder := area.Low, area.Top
+	for range 4 {
+		var digit uint64
+		digit, remainder = bits.Div64(remainder, mean.W3, w.End-w.Start)
+		mean = Word{digit, mean.W0, mean.W1, mean.W2}
+	}
+	return Single{Value: mean}
 }
 
 // Averages is Average for each window.
@@ -98,6 +110,6 @@ func Average[A Arithmetic](a A, w Window, table []Series, observations []Observa
 //simt:kernel group=128
 func Averages(t *simt.Thread, results []Single, windows []Window, table []Series, observations []Observation, integrals []Sum) {
 	if i := t.GlobalX(); i < len(results) {
-		results[i] = Average(Limbs{}, windows[i], table, observations, integrals)
+		results[i] = Average(windows[i], table, observations, integrals)
 	}
 }

@@ -22,25 +22,25 @@ type PairTrade struct {
 }
 
 // keptShare is what the fee leaves, over the least power of ten. The contracts write 997/1000, and overflow accordingly.
-func keptShare(fee uint32) (kept, whole Word) {
+func keptShare(fee uint32) (kept, whole uint64) {
 	numerator, denominator := WholeFee-fee, uint32(WholeFee)
 	for numerator%10 == 0 {
 		numerator, denominator = numerator/10, denominator/10
 	}
-	return small(uint64(numerator)), small(uint64(denominator))
+	return uint64(numerator), uint64(denominator)
 }
 
 // Trade answers a question about one pool.
-func Trade[A Arithmetic](a A, r *PairTrade, op PairOp) Single {
+func Trade[A Arithmetic](a A, r *PairTrade, op PairOp) (Word, Status) {
 	switch {
 	case r.Amount.isZero():
-		return Single{Status: ZeroAmount}
+		return Word{}, ZeroAmount
 	case r.ReserveIn.isZero() || r.ReserveOut.isZero():
-		return Single{Status: EmptyPool}
+		return Word{}, EmptyPool
 	case op != Quote && r.Fee >= WholeFee:
-		return Single{Status: InvalidFee}
+		return Word{}, InvalidFee
 	case op == AmountIn && !r.Amount.less(r.ReserveOut):
-		return Single{Status: InsufficientLiquidity}
+		return Word{}, InsufficientLiquidity
 	}
 	// Each answer is amount·reserve/divisor, with the amount and the divisor weighted by the fee's two terms.
 	amount, reserve, divisor, fits := r.Amount, r.ReserveOut, r.ReserveIn, true
@@ -49,10 +49,10 @@ func Trade[A Arithmetic](a A, r *PairTrade, op PairOp) Single {
 		if op == AmountIn {
 			reserve, divisor, ofAmount, ofDivisor = r.ReserveIn, r.ReserveOut.minus(amount), ofDivisor, ofAmount
 		}
-		var divisorFits bool
-		amount, fits = a.Mul(amount, ofAmount)
-		divisor, divisorFits = a.Mul(divisor, ofDivisor)
-		fits = fits && divisorFits
+		var top, divisorTop uint64
+		amount, top = amount.timesSmall(ofAmount)
+		divisor, divisorTop = divisor.timesSmall(ofDivisor)
+		fits = top|divisorTop == 0
 	}
 	var carry uint64
 	if op == AmountOut {
@@ -60,13 +60,13 @@ func Trade[A Arithmetic](a A, r *PairTrade, op PairOp) Single {
 	}
 	dividend, dividendFits := a.Mul(amount, reserve)
 	if !fits || !dividendFits || carry != 0 {
-		return Single{Status: Overflow}
+		return Word{}, Overflow
 	}
 	answer := a.Div(dividend, divisor, false)
 	if op == AmountIn {
 		answer, carry = answer.add(small(1))
 	}
-	return single(answer, overflowUnless(carry == 0))
+	return answer, overflowUnless(carry == 0) // what wraps is 0
 }
 
 // Pair is a constant-product pool.
@@ -92,28 +92,28 @@ type Route struct {
 }
 
 // Follow takes an input forwards along a route, or an output backwards.
-func Follow[A Arithmetic](a A, r *Route, pairs []Pair, op PairOp) Single {
+func Follow[A Arithmetic](a A, r *Route, pairs []Pair, op PairOp) (Word, Status) {
 	if r.Length < 1 || r.Length > MaxHops {
-		return Single{Status: InvalidRoute}
+		return Word{}, InvalidRoute
 	}
-	result := Single{Value: r.Amount}
-	for i := 0; i < r.Length && result.Status == OK; i++ {
+	amount, status := r.Amount, OK
+	for i := 0; i < r.Length && status == OK; i++ {
 		at := i
 		if op == AmountIn {
 			at = r.Length - 1 - i
 		}
 		hop := r.Hops[at]
 		if int(hop.Pair) >= len(pairs) {
-			return Single{Status: UnknownIndex}
+			return Word{}, UnknownIndex
 		}
 		pair := pairs[clamped(hop.Pair, len(pairs))]
-		trade := PairTrade{result.Value, pair.Reserve1, pair.Reserve0, pair.Fee}
+		trade := PairTrade{amount, pair.Reserve1, pair.Reserve0, pair.Fee}
 		if hop.ZeroForOne {
 			trade.ReserveIn, trade.ReserveOut = pair.Reserve0, pair.Reserve1
 		}
-		result = Trade(a, &trade, op)
+		amount, status = Trade(a, &trade, op)
 	}
-	return result
+	return amount, status
 }
 
 // clamped is for an index that has been tested already: lavapipe may load for threads that have returned.
@@ -126,8 +126,8 @@ func Pairs(t *simt.Thread, results []Single, trades []PairTrade, routes []Route,
 	switch i := t.GlobalX(); {
 	case i < len(trades):
 		request := trades[i]
-		results[i] = Trade(Limbs{}, &request, op)
+		results[i] = single(Trade(Limbs{}, &request, op))
 	case i < len(routes):
-		results[i] = Follow(Limbs{}, &routes[i], pairs, op)
+		results[i] = single(Follow(Limbs{}, &routes[i], pairs, op))
 	}
 }

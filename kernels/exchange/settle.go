@@ -10,15 +10,8 @@ type Deal struct {
 	TakerSide                  uint8
 }
 
-// Post adds what each deal moves to the changes of the balances, which are Sums. Its accounts and assets exist.
-//
-//simt:kernel group=128
-func Post(t *simt.Thread, changes []uint32, deals []Deal, assets int) {
-	i := t.GlobalX()
-	if i >= len(deals) {
-		return
-	}
-	deal := deals[i]
+// post adds what a deal moves to the changes of the balances. Its accounts and assets exist.
+func post(changes []uint32, deal Deal, assets int) {
 	for leg := range 4 {
 		account, asset, amount := deal.Buyer, deal.Base, deal.Quantity
 		if leg&1 != 0 {
@@ -31,17 +24,19 @@ func Post(t *simt.Thread, changes []uint32, deals []Deal, assets int) {
 	}
 }
 
-// Apply changes each balance. worst, which starts at 0, ends as the complement of the least of twice
-// the index of a balance that goes below zero, and one more than twice that of one that overflows.
+// Settle posts deals to changes, which holds a Sum for each balance, or else applies those to
+// the balances. worst, which starts at 0, ends as the complement of the least of twice the
+// index of a balance that goes below zero, and one more than twice that of one that overflows.
 //
 //simt:kernel group=128
-func Apply(t *simt.Thread, balances []Word, changes []Sum, worst []uint32) {
-	i := t.GlobalX()
-	if i >= len(balances) {
-		return
-	}
-	after := changes[i].Plus(Sum{Low: balances[i]})
-	if balances[i] = after.Low; after.Top != 0 {
-		simt.AtomicMax(&worst[0], ^(2*uint32(i) + uint32(^after.Top>>63)))
+func Settle(t *simt.Thread, changes []uint32, deals []Deal, balances []Word, worst []uint32, assets int) {
+	switch i := t.GlobalX(); {
+	case i < len(deals):
+		post(changes, deals[i], assets)
+	case i < len(balances):
+		after := simt.Load[Sum](changes, i*sumLimbs).Plus(Sum{Low: balances[i]})
+		if balances[i] = after.Low; after.Top != 0 {
+			simt.AtomicMax(&worst[0], ^(2*uint32(i) + uint32(^after.Top>>63)))
+		}
 	}
 }

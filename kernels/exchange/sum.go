@@ -25,12 +25,18 @@ func (s Sum) minus(other Sum) Sum {
 	return Sum{low, s.Top - other.Top - borrow}
 }
 
-func (x Word) timesSmall(y uint64) Sum {
-	high0, low0 := bits.Mul64(x.W0, y)
-	high1, low1 := bits.Mul64(x.W1, y)
-	high2, low2 := bits.Mul64(x.W2, y)
-	high3, low3 := bits.Mul64(x.W3, y)
-	return Sum{Low: Word{low0, low1, low2, low3}}.Plus(Sum{Word{0, high0, high1, high2}, high3})
+func (x Word) timesSmall(y uint64) (low Word, top uint64) {
+	top, low.W0 = bits.Mul64(x.W0, y)
+	top, low.W1 = mulAdd(x.W1, y, top)
+	top, low.W2 = mulAdd(x.W2, y, top)
+	top, low.W3 = mulAdd(x.W3, y, top)
+	return low, top
+}
+
+func mulAdd(x, y, z uint64) (high, low uint64) {
+	high, low = bits.Mul64(x, y)
+	low, carry := bits.Add64(low, z, 0)
+	return high + carry, low
 }
 
 // accumulate adds x to one of the Sums in memory, or takes it away. Each thread passes

@@ -40,6 +40,15 @@ var tickFactors = [20][2]uint64{
 
 func isTick(tick int32) bool { return -MaxTick <= tick && tick <= MaxTick }
 
+// upperHalf returns that of the product of two 128-bit numbers, in a quarter of the work of a whole Mul.
+func upperHalf(xHigh, xLow, yHigh, yLow uint64) Word {
+	carry, _ := bits.Mul64(xLow, yLow)
+	upper, middle := mulAdd(xHigh, yLow, carry)
+	carry, _ = mulAdd(xLow, yHigh, middle)
+	high, low := mulAdd(xHigh, yHigh, upper)
+	return Word{W0: low, W1: high}.plus(small(carry))
+}
+
 // sqrtPriceAt multiplies the factors of the tick's bits from the lowest up, and truncates after each.
 //
 //simt:noinline
@@ -47,8 +56,11 @@ func sqrtPriceAt[A Arithmetic](a A, tick int32) Word {
 	ratio := Word{W2: 1}
 	for rest := uint32(max(tick, -tick)); rest != 0; rest &= rest - 1 {
 		factor := tickFactors[bits.Len32(rest&-rest)-1]
-		product, _ := a.Mul(ratio, Word{W0: factor[1], W1: factor[0]})
-		ratio = Word{W0: product.W2, W1: product.W3}
+		if ratio.fits128() {
+			ratio = upperHalf(ratio.W1, ratio.W0, factor[0], factor[1])
+		} else {
+			ratio = Word{W0: factor[1], W1: factor[0]}
+		}
 	}
 	if tick > 0 {
 		ratio = a.Div(Word{}.minus(small(1)), ratio, false)

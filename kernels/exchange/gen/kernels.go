@@ -93,11 +93,12 @@ func describeAverages() *driver.Program {
 	return &driver.Program{
 		Name:                "exchange.Averages",
 		GroupSize:           [3]int{128, 1, 1},
-		Writes:              []bool{true, false, false, false, false},
+		Writes:              []bool{true, false, false, false, false, true},
 		ArgsSize:            64,
 		SharedMemory:        0,
 		DynamicSharedMemory: 0,
 		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
+		Faults:              []string{"panic: divideError (bits.go:520)", "panic: overflowError (bits.go:523)"},
 		Host:                runAverages,
 		Bundle:              bundleOfAverages,
 	}
@@ -413,45 +414,49 @@ func runPrices(groups [3]int, buffers [][]byte, raw []byte, first, last int) err
 	return nil
 }
 
-// Post launches exchange.Post over a grid of groups of 128 threads.
-func Post(q device.Queue, grid device.Grid, changes device.Slice[uint32], deals device.Slice[exchange_.Deal], assets int) error {
-	args := argsOfPost{p0: changes.Len(), p1: deals.Len(), p2: assets}
-	return q.Launch(&PostKernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), changes.Span(), deals.Span())
+// Settle launches exchange.Settle over a grid of groups of 128 threads.
+func Settle(q device.Queue, grid device.Grid, changes device.Slice[uint32], deals device.Slice[exchange_.Deal], balances device.Slice[exchange_.Word], worst device.Slice[uint32], assets int) error {
+	args := argsOfSettle{p0: changes.Len(), p1: deals.Len(), p2: balances.Len(), p3: worst.Len(), p4: assets}
+	return q.Launch(&SettleKernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), changes.Span(), deals.Span(), balances.Span(), worst.Span())
 }
 
-// PostKernel is what [Post] launches.
-var PostKernel = device.Kernel{Describe: describePost}
+// SettleKernel is what [Settle] launches.
+var SettleKernel = device.Kernel{Describe: describeSettle}
 
-type argsOfPost struct {
+type argsOfSettle struct {
 	_      [0]uint64
 	header driver.GridHeader
 	p0     int
 	p1     int
 	p2     int
+	p3     int
+	p4     int
 }
 
-//go:embed builds/Post.zip
-var bundleOfPost string
+//go:embed builds/Settle.zip
+var bundleOfSettle string
 
-func describePost() *driver.Program {
+func describeSettle() *driver.Program {
 	return &driver.Program{
-		Name:                "exchange.Post",
+		Name:                "exchange.Settle",
 		GroupSize:           [3]int{128, 1, 1},
-		Writes:              []bool{true, false},
-		ArgsSize:            48,
+		Writes:              []bool{true, false, true, true},
+		ArgsSize:            64,
 		SharedMemory:        0,
 		DynamicSharedMemory: 0,
 		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
-		Host:                runPost,
-		Bundle:              bundleOfPost,
+		Host:                runSettle,
+		Bundle:              bundleOfSettle,
 	}
 }
 
-func runPost(groups [3]int, buffers [][]byte, raw []byte, first, last int) error {
-	args := (*argsOfPost)(unsafe.Pointer(&raw[0]))
+func runSettle(groups [3]int, buffers [][]byte, raw []byte, first, last int) error {
+	args := (*argsOfSettle)(unsafe.Pointer(&raw[0]))
 	p0 := device.Elements[uint32](buffers[0])
 	p1 := device.Elements[exchange_.Deal](buffers[1])
-	p2 := args.p2
+	p2 := device.Elements[exchange_.Word](buffers[2])
+	p3 := device.Elements[uint32](buffers[3])
+	p4 := args.p4
 	grid := device.HostGrid(groups, args.header, [3]int{128, 1, 1}, true)
 	rows, err := grid.Rows(first, last)
 	if err != nil {
@@ -460,60 +465,7 @@ func runPost(groups [3]int, buffers [][]byte, raw []byte, first, last int) error
 	for t := new(simt_.Thread); rows.Next(t); {
 		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
 			rows.Place(t, x, y)
-			exchange_.Post(t, p0, p1, p2)
-		}
-	}
-	return nil
-}
-
-// Apply launches exchange.Apply over a grid of groups of 128 threads.
-func Apply(q device.Queue, grid device.Grid, balances device.Slice[exchange_.Word], changes device.Slice[exchange_.Sum], worst device.Slice[uint32]) error {
-	args := argsOfApply{p0: balances.Len(), p1: changes.Len(), p2: worst.Len()}
-	return q.Launch(&ApplyKernel, grid, unsafe.Slice((*byte)(unsafe.Pointer(&args)), unsafe.Sizeof(args)), balances.Span(), changes.Span(), worst.Span())
-}
-
-// ApplyKernel is what [Apply] launches.
-var ApplyKernel = device.Kernel{Describe: describeApply}
-
-type argsOfApply struct {
-	_      [0]uint64
-	header driver.GridHeader
-	p0     int
-	p1     int
-	p2     int
-}
-
-//go:embed builds/Apply.zip
-var bundleOfApply string
-
-func describeApply() *driver.Program {
-	return &driver.Program{
-		Name:                "exchange.Apply",
-		GroupSize:           [3]int{128, 1, 1},
-		Writes:              []bool{true, false, true},
-		ArgsSize:            48,
-		SharedMemory:        0,
-		DynamicSharedMemory: 0,
-		Needs:               driver.Needs{Float64: false, Subgroups: false, ComputeCapability: 0},
-		Host:                runApply,
-		Bundle:              bundleOfApply,
-	}
-}
-
-func runApply(groups [3]int, buffers [][]byte, raw []byte, first, last int) error {
-	args := (*argsOfApply)(unsafe.Pointer(&raw[0]))
-	p0 := device.Elements[exchange_.Word](buffers[0])
-	p1 := device.Elements[exchange_.Sum](buffers[1])
-	p2 := device.Elements[uint32](buffers[2])
-	grid := device.HostGrid(groups, args.header, [3]int{128, 1, 1}, true)
-	rows, err := grid.Rows(first, last)
-	if err != nil {
-		return err
-	}
-	for t := new(simt_.Thread); rows.Next(t); {
-		for x, y, end := t.GlobalX(), t.GlobalY(), t.GlobalX()+128; x < end; x++ {
-			rows.Place(t, x, y)
-			exchange_.Apply(t, p0, p1, p2)
+			exchange_.Settle(t, p0, p1, p2, p3, p4)
 		}
 	}
 	return nil

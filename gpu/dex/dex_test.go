@@ -1,0 +1,70 @@
+package dex
+
+import (
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/holiman/uint256"
+
+	"github.com/puregpu/puregpu/cpu"
+	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/kernels/exchange"
+)
+
+func sameLayout(ours, kernels reflect.Type) bool {
+	switch {
+	case ours == reflect.TypeFor[uint256.Int]():
+		return kernels == reflect.TypeFor[word]()
+	case ours.Kind() != kernels.Kind() || ours.Size() != kernels.Size():
+		return false
+	case ours.Kind() == reflect.Array:
+		return sameLayout(ours.Elem(), kernels.Elem())
+	case ours.Kind() != reflect.Struct:
+		return true
+	}
+	for field := range ours.Fields() {
+		if twin, ok := kernels.FieldByName(field.Name); !ok || twin.Offset != field.Offset || !sameLayout(field.Type, twin.Type) {
+			return false
+		}
+	}
+	return ours.NumField() == kernels.NumField()
+}
+
+func TestTypesHaveTheKernelsLayouts(t *testing.T) {
+	for _, pair := range [][2]any{
+		{PairTrade{}, exchange.PairTrade{}}, {Pair{}, exchange.Pair{}}, {Route{}, exchange.Route{}}, {PriceMove{}, exchange.PriceMove{}},
+		{PriceRange{}, exchange.PriceRange{}}, {Step{}, exchange.Step{}}, {Tick{}, exchange.Tick{}}, {Swap{}, exchange.Swap{}},
+		{Deposit{}, exchange.Deposit{}}, {Holding{}, exchange.Holding{}}, {Position{}, exchange.Position{}}, {FeeGrowth{}, exchange.FeeGrowth{}},
+		{Observation{}, exchange.Observation{}}, {Window{}, exchange.Window{}}, {Order{}, exchange.Order{}}, {Trade{}, exchange.Deal{}},
+	} {
+		if !sameLayout(reflect.TypeOf(pair[0]), reflect.TypeOf(pair[1])) {
+			t.Errorf("%T differs from %T", pair[0], pair[1])
+		}
+	}
+}
+
+func TestTheCPUAllocatesNothingForAnItem(t *testing.T) {
+	d, err := device.Open(cpu.New(), 0, device.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = d.Close() }()
+	const n = 20_000
+	o, price, amount := On(d.Queue()), uint256.Int{1: 1 << 32}, uint256.Int{1e18}
+	trades, amounts := slices.Repeat([]PairTrade{{amount, price, price, 3000}}, n), make([]Amount, n)
+	steps, stepped := slices.Repeat([]Step{{SqrtPrice: price, SqrtPriceTarget: amount, Liquidity: amount, Amount: amount}}, n), make([]StepResult, n)
+	orders := slices.Repeat([][]Order{{{Price: amount, Quantity: amount, Side: Buy}, {Price: amount, Quantity: price, Side: Sell}}}, n)
+	books, balances, deals := make([]Book, n), []uint256.Int{price, price}, slices.Repeat([]Trade{{Quantity: amount, Seller: 1}}, n)
+	for name, call := range map[string]func() error{
+		"AmountOut": func() error { return o.AmountOut().RunInto(amounts, trades) },
+		"SwapStep":  func() error { return o.SwapStep().RunInto(stepped, steps) },
+		"Match":     func() error { _, err := o.Match(books, orders); return err },
+		"Depth":     func() error { _, err := o.Depth(books); return err },
+		"Settle":    func() error { return o.Settle(balances, 1, deals) },
+	} {
+		if allocations := testing.AllocsPerRun(2, func() { err = call() }); err != nil || allocations > n/25 {
+			t.Errorf("%s made %v allocations for %d items, with the error %v", name, allocations, n, err)
+		}
+	}
+}
