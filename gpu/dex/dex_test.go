@@ -1,6 +1,7 @@
 package dex
 
 import (
+	"errors"
 	"reflect"
 	"slices"
 	"testing"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/puregpu/puregpu/cpu"
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/testenv"
 	"github.com/puregpu/puregpu/kernels/exchange"
 )
 
@@ -66,5 +68,31 @@ func TestTheCPUAllocatesNothingForAnItem(t *testing.T) {
 		if allocations := testing.AllocsPerRun(2, func() { err = call() }); err != nil || allocations > n/25 {
 			t.Errorf("%s made %v allocations for %d items, with the error %v", name, allocations, n, err)
 		}
+	}
+}
+
+func TestAutoFindsATableOnBothSides(t *testing.T) {
+	d, err := device.Open(testenv.Disguise(cpu.New()), 0, device.Options{HostShortcuts: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = d.Close() }()
+	o := On(d.Queue())
+	series, seriesErr := o.NewSeriesTable([][]Observation{{{uint256.Int{10}, 0}, {uint256.Int{40}, 2}}})
+	pairs, pairsErr := o.NewPairTable(make([]Pair, 1))
+	if err := errors.Join(seriesErr, pairsErr, o.UpdatePairs(pairs, []int{0}, []Pair{{uint256.Int{1}, uint256.Int{40}, 0}})); err != nil {
+		t.Fatal(err)
+	}
+	const n, calls = 1000, 4
+	want := slices.Repeat([]Amount{{Value: uint256.Int{20}}}, n)
+	for range calls {
+		means, meansErr := o.TWAP(series).Run(slices.Repeat([]Window{{End: 3}}, n))
+		bought, boughtErr := o.RouteOut(pairs).Run(slices.Repeat([]Route{NewRoute(uint256.Int{1}, Hop{ZeroForOne: true})}, n))
+		if err := errors.Join(meansErr, boughtErr); err != nil || !slices.Equal(means, want) || !slices.Equal(bought, want) {
+			t.Fatalf("the results are wrong, with the error %v", err)
+		}
+	}
+	if onHost := d.Stats().HostCalls; onHost == 0 || onHost == 2*calls {
+		t.Errorf("%d of %d calls ran on the CPU", onHost, 2*calls)
 	}
 }

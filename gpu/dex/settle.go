@@ -113,7 +113,8 @@ func (s *settlement) onHost(ctx context.Context) error {
 func (s *settlement) post(first, end uint32, undo bool) map[int]int {
 	wraps := map[int]int{}
 	move := func(account, asset uint32, amount *uint256.Int, credit bool) {
-		index, wrapped, direction := int(account)*s.assets+int(asset), false, 1
+		var wrapped bool
+		index, direction := int(account)*s.assets+int(asset), 1
 		if balance := &s.balances[index]; credit != undo {
 			_, wrapped = balance.AddOverflow(balance, amount)
 		} else {
