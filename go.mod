@@ -10,6 +10,8 @@ require (
 
 require github.com/cloudflare/circl v1.6.5
 
+require github.com/holiman/uint256 v1.3.2
+
 require (
 	github.com/ALTree/bigfloat v0.2.0 // indirect
 	github.com/google/go-cmp v0.7.0 // indirect

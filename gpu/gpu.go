@@ -18,10 +18,12 @@ import (
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/crypto"
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/gpu/dex"
 	"github.com/puregpu/puregpu/gpu/fhe"
 	"github.com/puregpu/puregpu/gpu/lattice"
 	"github.com/puregpu/puregpu/gpu/ml"
 	"github.com/puregpu/puregpu/gpu/tensor"
+	"github.com/puregpu/puregpu/gpu/zk"
 )
 
 type (
@@ -63,6 +65,10 @@ type (
 	FHEOps = fhe.Ops
 	// LatticeOps is the post-quantum cryptography.
 	LatticeOps = lattice.Ops
+	// ZKOps leads to the arithmetic of zero-knowledge provers.
+	ZKOps = zk.Ops
+	// DEXOps is the arithmetic of exchanges.
+	DEXOps = dex.Ops
 )
 
 // The backends. Auto tries CUDA, Metal, ROCm, Vulkan, OpenCL, WebGPU and then the CPU.

@@ -7,10 +7,12 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/crypto"
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/gpu/dex"
 	"github.com/puregpu/puregpu/gpu/fhe"
 	"github.com/puregpu/puregpu/gpu/lattice"
 	"github.com/puregpu/puregpu/gpu/ml"
 	"github.com/puregpu/puregpu/gpu/tensor"
+	"github.com/puregpu/puregpu/gpu/zk"
 )
 
 // view is what sets one view of a session apart from the others.
@@ -40,6 +42,8 @@ type sessionHandle interface {
 	crypto(v view) CryptoOps
 	fhe(v view) FHEOps
 	lattice(v view) LatticeOps
+	zk(v view) ZKOps
+	dex(v view) DEXOps
 }
 
 // deviceHandle is the handle of an open device. With none, it stands for a Session that was never opened.
@@ -114,3 +118,6 @@ func (h deviceHandle) crypto(v view) CryptoOps { return crypto.On(h.queue(v)) }
 
 func (h deviceHandle) fhe(v view) FHEOps         { return fhe.On(h.queue(v)) }
 func (h deviceHandle) lattice(v view) LatticeOps { return lattice.On(h.queue(v)) }
+func (h deviceHandle) zk(v view) ZKOps           { return zk.On(h.queue(v)) }
+
+func (h deviceHandle) dex(v view) DEXOps { return dex.On(h.queue(v)) }

@@ -116,6 +116,18 @@ func (s *Session) Crypto() CryptoOps {
 	return h.crypto(v)
 }
 
+// ZK returns the way to the arithmetic of zero-knowledge provers.
+func (s *Session) ZK() ZKOps {
+	h, v := s.parts()
+	return h.zk(v)
+}
+
+// DEX returns the arithmetic of exchanges: swaps, liquidity, order matching and settlement.
+func (s *Session) DEX() DEXOps {
+	h, v := s.parts()
+	return h.dex(v)
+}
+
 // Lattice returns the post-quantum cryptography.
 func (s *Session) Lattice() LatticeOps {
 	h, v := s.parts()

@@ -79,7 +79,7 @@ type Result struct {
 func Rows(device gpu.Device) []Row {
 	rows := slices.Concat(
 		matMulRows, convRows, memoryRows, mlRows, attentionRows, decodingRows,
-		hashRows(), signatureRows(), blsRows(), latticeRows(), fheRows(), userKernelRows, pluginRows,
+		hashRows(), signatureRows(), blsRows(), zkRows(), latticeRows(), fheRows(), dexRows(), userKernelRows, pluginRows,
 	)
 	return slices.DeleteFunc(rows, func(row Row) bool { return row.GPUOnly && device.Backend == gpu.CPU })
 }
