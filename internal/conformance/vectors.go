@@ -44,6 +44,11 @@ var vectorRunners = map[string]func(r *rig, file vectorFile){
 	"crypto/bls_aggregate_verify":      runBLSAggregateVerifyVectors,
 	"crypto/bls_fast_aggregate_verify": runBLSFastAggregateVectors,
 	"crypto/bls_verify":                runBLSVerifyVectors,
+
+	"zk/bls12381_g1_msm": msmVectors((*rig).bls12381G1),
+	"zk/bls12381_g2_msm": msmVectors((*rig).bls12381G2),
+	"zk/bn254_g1_add":    additionVectors((*rig).bn254G1),
+	"zk/bn254_g1_mul":    productVectors((*rig).bn254G1),
 }
 
 func runVectors(t *testing.T) {
