@@ -21,7 +21,7 @@ func (l Layout) run(starts []uint32) (total, length uint32) {
 }
 
 // accumulate adds a run of entries to what their buckets hold.
-func accumulate[E field.Arithmetic[E]](sums []Sum[E], bases []Affine[E], entries []Entry, starts []uint32, l Layout, thread uint32) {
+func accumulate[M products[E], E field.Arithmetic[E]](sums []Sum[E], bases []Affine[E], entries []Entry, starts []uint32, l Layout, thread uint32) {
 	total, length := l.run(starts)
 	at := thread * length
 	if at >= total {
@@ -45,7 +45,7 @@ func accumulate[E field.Arithmetic[E]](sums []Sum[E], bases []Affine[E], entries
 		if entry.Base&1 != 0 {
 			base.Y = base.Y.Neg()
 		}
-		sum = sum.addAffine(base, false)
+		sum = addAffine[M](sum, base, false)
 	}
 	simt.Store(sums, int(home), sum)
 }

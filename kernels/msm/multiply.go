@@ -7,7 +7,7 @@ import (
 
 // multiply sets results[i] to k·points[i] + addends[i]. There may be no addends. k is
 // scalars[i] or, if there are none, common; it is a plain number below 2²⁵⁵.
-func multiply[E field.Arithmetic[E]](results, points, addends []Affine[E], scalars []field.Words, common field.Words, i int) {
+func multiply[M products[E], E field.Arithmetic[E]](results, points, addends []Affine[E], scalars []field.Words, common field.Words, i int) {
 	if i >= len(results) {
 		return
 	}
@@ -33,7 +33,7 @@ func multiply[E field.Arithmetic[E]](results, points, addends []Affine[E], scala
 		} else if len(addends) > 0 {
 			term = simt.Load[Affine[E]](addends, i)
 		}
-		sum = sum.addAffine(term, double)
+		sum = addAffine[M](sum, term, double)
 		if double && hasBit(&plus, place) != hasBit(&minus, place) {
 			double = false
 		} else {

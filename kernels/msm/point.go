@@ -9,21 +9,53 @@ type Affine[E field.Arithmetic[E]] struct{ X, Y E }
 // Sum is the point (X/ZZ, Y/ZZZ), where ZZ³ = ZZZ², or infinity where ZZ is 0.
 type Sum[E field.Arithmetic[E]] struct{ X, Y, ZZ, ZZZ E }
 
+// products makes independent products. The formulas take it as a type.
+type products[E any] interface {
+	two(a, x, b, y E) (ax, by E)
+	three(a, x, b, y, c, z E) (ax, by, cz E)
+}
+
+// straight writes each product out, which is the fastest way in a prime field.
+type straight[E field.Arithmetic[E]] struct{}
+
+func (straight[E]) two(a, x, b, y E) (ax, by E) { return a.Mul(x), b.Mul(y) }
+
+func (straight[E]) three(a, x, b, y, c, z E) (ax, by, cz E) { return a.Mul(x), b.Mul(y), c.Mul(z) }
+
+// looped has one copy of the product. In a quadratic field the moves cost little, and compiling takes half as long.
+type looped[E field.Arithmetic[E]] struct{}
+
+func (looped[E]) two(a, x, b, y E) (ax, by E) {
+	for range int32(2) {
+		a, x, b = b, y, a.Mul(x)
+	}
+	return a, b
+}
+
+func (looped[E]) three(a, x, b, y, c, z E) (ax, by, cz E) {
+	for range int32(3) {
+		a, x, b, y, c = b, y, c, z, a.Mul(x)
+	}
+	return a, b, c
+}
+
 // addAffine returns p + q in ten products or, if asked, 2p in nine.
-func (p Sum[E]) addAffine(q Affine[E], double bool) Sum[E] {
+func addAffine[M products[E], E field.Arithmetic[E]](p Sum[E], q Affine[E], double bool) Sum[E] {
+	var m M
 	if !double {
 		if q.Y.IsZero() {
 			return p
 		} else if p.ZZ.IsZero() {
 			return Sum[E]{q.X, q.Y, q.X.One(), q.X.One()}
 		}
-		q = Affine[E]{times(q.X, p.ZZ), times(q.Y, p.ZZZ)}
+		q.X, q.Y = m.two(q.X, p.ZZ, q.Y, p.ZZZ)
 	}
-	return p.addAligned(q.X, q.Y, double)
+	return addAligned[M](p, q.X, q.Y, double)
 }
 
 // add returns p + q in fourteen products or, if asked, 2p in nine.
-func (p Sum[E]) add(q Sum[E], double bool) Sum[E] {
+func add[M products[E], E field.Arithmetic[E]](p, q Sum[E], double bool) Sum[E] {
+	var m M
 	if !double {
 		if q.ZZ.IsZero() {
 			return p
@@ -32,33 +64,31 @@ func (p Sum[E]) add(q Sum[E], double bool) Sum[E] {
 		}
 		// The two rounds are alike, one for X and one for Y.
 		for range int32(2) {
-			p, q = Sum[E]{p.Y, times(p.X, q.ZZ), p.ZZZ, times(p.ZZ, q.ZZ)}, Sum[E]{X: q.Y, Y: times(q.X, p.ZZ), ZZ: q.ZZZ}
+			ofP, ofQ, denominator := m.three(p.X, q.ZZ, q.X, p.ZZ, p.ZZ, q.ZZ)
+			p, q = Sum[E]{p.Y, ofP, p.ZZZ, denominator}, Sum[E]{X: q.Y, Y: ofQ, ZZ: q.ZZZ}
 		}
 	}
-	return p.addAligned(q.X, q.Y, double)
+	return addAligned[M](p, q.X, q.Y, double)
 }
 
 // addAligned adds the point that has p's denominators and the given numerators. The chord and the
 // tangent differ only in their slope and in one term, so they share a copy of all other products.
 // Opposite points have a run of 0, which makes the sum infinity.
-func (p Sum[E]) addAligned(x, y E, double bool) Sum[E] {
+func addAligned[M products[E], E field.Arithmetic[E]](p Sum[E], x, y E, double bool) Sum[E] {
+	var m M
 	run, rise := x.Sub(p.X), y.Sub(p.Y)
 	if double = double || run.IsZero() && rise.IsZero(); double {
-		xx := times(p.X, p.X)
+		xx := p.X.Mul(p.X)
 		run, rise = p.Y.Double(), xx.Double().Add(xx)
 	}
-	square := times(run, run)
-	p.X, p.ZZ = times(p.X, square), times(p.ZZ, square)
-	cube := times(run, square)
-	p.Y, p.ZZZ = times(p.Y, cube), times(p.ZZZ, cube)
-	x = times(rise, rise).Sub(p.X.Double())
-	if !double {
+	square, x := m.two(run, run, rise, rise)
+	scaledX, zz, cube := m.three(p.X, square, p.ZZ, square, run, square)
+	if x = x.Sub(scaledX.Double()); !double {
 		x = x.Sub(cube)
 	}
-	return Sum[E]{x, times(rise, p.X.Sub(x)).Sub(p.Y), p.ZZ, p.ZZZ}
+	y, scaledY, zzz := m.three(rise, scaledX.Sub(x), p.Y, cube, p.ZZZ, cube)
+	return Sum[E]{x, y.Sub(scaledY), zz, zzz}
 }
-
-func times[E field.Arithmetic[E]](x, y E) E { return x.Mul(y) }
 
 // affine divides, with one copy of the products around the inverse.
 func (p Sum[E]) affine() (q Affine[E]) {
@@ -68,7 +98,7 @@ func (p Sum[E]) affine() (q Affine[E]) {
 	inverse := p.ZZZ.Inverse()
 	left, right := p.Y, inverse
 	for step := range int32(4) {
-		q.X = times(left, right)
+		q.X = left.Mul(right)
 		switch step {
 		case 0:
 			q.Y, left = q.X, p.ZZ

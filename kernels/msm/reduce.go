@@ -87,7 +87,7 @@ func (s Step) turn(c chain, left uint32) (at uint32, double bool) {
 	return c.next + (c.turns-left)*s.Span, false
 }
 
-func reduce[E field.Arithmetic[E]](sums []Sum[E], entries []Entry, starts []uint32, s Step, task uint32) {
+func reduce[M products[E], E field.Arithmetic[E]](sums []Sum[E], entries []Entry, starts []uint32, s Step, task uint32) {
 	var c chain
 	switch {
 	case task >= s.Tasks:
@@ -106,7 +106,7 @@ func reduce[E field.Arithmetic[E]](sums []Sum[E], entries []Entry, starts []uint
 	sum := simt.Load[Sum[E]](sums, int(c.from))
 	for left := c.turns; left > 0; left-- {
 		at, double := s.turn(c, left)
-		sum = sum.add(simt.Load[Sum[E]](sums, int(at)), double)
+		sum = add[M](sum, simt.Load[Sum[E]](sums, int(at)), double)
 	}
 	simt.Store(sums, int(c.to), sum)
 }
