@@ -39,7 +39,6 @@ var vectorRunners = map[string]func(r *rig, file vectorFile){
 	"crypto/ed25519_verify":    runEd25519Vectors,
 	"crypto/secp256k1_recover": runRecoveryVectors,
 
-	"zk/poseidon_bn254": runPoseidonVectors,
 	"crypto/bls_aggregate":             runBLSAggregateVectors,
 	"crypto/bls_aggregate_verify":      runBLSAggregateVerifyVectors,
 	"crypto/bls_fast_aggregate_verify": runBLSFastAggregateVectors,
@@ -49,6 +48,7 @@ var vectorRunners = map[string]func(r *rig, file vectorFile){
 	"zk/bls12381_g2_msm": msmVectors((*rig).bls12381G2),
 	"zk/bn254_g1_add":    additionVectors((*rig).bn254G1),
 	"zk/bn254_g1_mul":    productVectors((*rig).bn254G1),
+	"zk/poseidon_bn254": runPoseidonVectors,
 }
 
 func runVectors(t *testing.T) {
