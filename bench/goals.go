@@ -58,6 +58,18 @@ var cpuGoals = map[string]goal{
 	"bn254-ntt-log20-on-device":   {peer: goLibrary, ratio: 0.95},
 	"bn254-ntt-log20-host-slices": {peer: goLibrary, ratio: 0.95},
 	"bn254-poseidon2-host-slices": {peer: goLibrary, ratio: 0.95},
+
+	"bn254-g1-msm-log16-on-device":    {peer: goLibrary, ratio: 0.95},
+	"bls12381-g1-msm-log16-on-device": {peer: goLibrary, ratio: 0.95},
+	"bn254-g2-msm-on-device":          {peer: goLibrary, ratio: 0.95},
+	"bls12381-g2-msm-on-device":       {peer: goLibrary, ratio: 0.95},
+	"bn254-g1-msm-host-slices":        {peer: goLibrary, ratio: 0.95},
+	"bn254-g1-msm-equal-scalars":      {peer: plainMSM, ratio: 1 / 1.5},
+	"bn254-g1-msm-few-scalars":        {peer: plainMSM, ratio: 1 / 1.5},
+	"bn254-g1-msm-mostly-bits":        {peer: plainMSM, ratio: 1 / 1.5},
+	"blob-commitment":                 {peer: goEthKZG, ratio: 0.95},
+	"blob-commitment-in-batches":      {peer: goEthKZG, ratio: 0.95},
+	"groth16":                         {peer: goLibrary, ratio: 0.95},
 }
 
 var cudaGoals = map[string]goal{
@@ -114,6 +126,23 @@ var cudaGoals = map[string]goal{
 	"bn254-ntt-log24-on-device":   {peer: goLibrary},
 	"bn254-ntt-log20-host-slices": {peer: goLibrary},
 	"bn254-poseidon2-host-slices": {peer: goLibrary},
+
+	"bn254-g1-msm-log16-on-device":    {peer: goLibrary},
+	"bn254-g1-msm-log20-on-device":    {peer: goLibrary, figure: 25},
+	"bn254-g1-msm-log22-on-device":    {peer: goLibrary},
+	"bn254-g2-msm-on-device":          {peer: goLibrary},
+	"bls12381-g1-msm-log16-on-device": {peer: goLibrary},
+	"bls12381-g1-msm-log20-on-device": {peer: goLibrary, figure: 50},
+	"bls12381-g1-msm-log22-on-device": {peer: goLibrary},
+	"bls12381-g2-msm-on-device":       {peer: goLibrary},
+	"bn254-g1-msm-host-slices":        {peer: goLibrary},
+	"bn254-g1-msm-precomputed":        {peer: plainMSM},
+	"bn254-g1-msm-equal-scalars":      {peer: plainMSM, ratio: 1 / 1.5},
+	"bn254-g1-msm-few-scalars":        {peer: plainMSM, ratio: 1 / 1.5},
+	"bn254-g1-msm-mostly-bits":        {peer: plainMSM, ratio: 1 / 1.5},
+	"blob-commitment":                 {peer: goEthKZG},
+	"blob-commitment-in-batches":      {peer: goEthKZG},
+	"groth16":                         {peer: goLibrary, ratio: 3},
 }
 
 // cudaVariants are the rows that CUDA serves with kernels of its own, so that other backends have no target.

@@ -43,7 +43,7 @@ func main() {
 }
 
 func run(settings benchmark.Settings, rounds int, asJSON bool) error {
-	s, rows, err := settings.Open()
+	s, rows, err := settings.Open(groth16Row())
 	if err != nil {
 		return err
 	}

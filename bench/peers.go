@@ -58,6 +58,8 @@ var ourCUDA = peer{"our CUDA", func(row benchmark.Row, ours benchmark.Result, se
 var (
 	byHand    = peer{"by hand", measureTwin}
 	goLibrary = peer{"Go library", measureTwin}
+	// plainMSM is the library's own sum of uniform scalars, without multiples of the bases.
+	plainMSM = peer{"uniform, plain", measureTwin}
 )
 
 func measureTwin(row benchmark.Row, ours benchmark.Result, settings benchmark.Settings) (float64, error) {

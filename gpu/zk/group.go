@@ -63,7 +63,9 @@ func (g Group[P, E]) Add(dst, a, b []P) error {
 	}
 	return g.route(q, "Add", len(dst), 1,
 		func(ctx context.Context) error { return g.group.AddOnHost(ctx, dst, a, b) },
-		func(q device.Queue) error { return g.group.AddOnDevice(q, dst, a, b) })
+		func(q device.Queue) error {
+			return allOrNothing(q, dst, func(dst []P) error { return g.group.AddOnDevice(q, dst, a, b) }, a, b)
+		})
 }
 
 // ScalarMul sets dst[i] to scalars[i]·points[i], and refuses a point outside the subgroup. It works in place.
@@ -83,7 +85,22 @@ func (g Group[P, E]) ScalarMul(dst, points []P, scalars []E) error {
 	}
 	return g.route(q, "ScalarMul", len(dst), 1,
 		func(ctx context.Context) error { return g.group.MulOnHost(ctx, dst, points, scalars) },
-		func(q device.Queue) error { return g.group.MulOnDevice(q, dst, points, scalars) })
+		func(q device.Queue) error {
+			return allOrNothing(q, dst, func(dst []P) error { return g.group.MulOnDevice(q, dst, points, scalars) }, points)
+		})
+}
+
+// allOrNothing keeps the operands of a call in place whole for as long as the CPU might have to start it again.
+func allOrNothing[P any](q device.Queue, dst []P, fill func(dst []P) error, operands ...[]P) error {
+	if !q.MayUseHost() || !slices.ContainsFunc(operands, func(operand []P) bool { return sameSlice(dst, operand) }) {
+		return fill(dst)
+	}
+	results := make([]P, len(dst))
+	err := fill(results)
+	if err == nil {
+		copy(dst, results)
+	}
+	return err
 }
 
 func checkOperand[P any](dst []P, name string, operand []P) error {

@@ -47,11 +47,7 @@ func (g Group[P, E]) batchMSM(op string, sums, points []P, scalars []E) error {
 	if err != nil {
 		return q.Fail(err)
 	}
-	clear(sums)
-	err = g.route(q, "MSM", len(scalars), len(sums),
-		func(ctx context.Context) error { return g.group.MSMOnHost(ctx, sums, points, scalars) },
-		func(q device.Queue) error { return g.group.MSMOnDevice(q, sums, points, scalars) })
-	if err != nil || !g.group.HasCofactor() {
+	if err := g.msm(q, sums, points, scalars); err != nil || !g.group.HasCofactor() {
 		return err
 	}
 	outside := make([]bool, len(sums))
@@ -60,6 +56,14 @@ func (g Group[P, E]) batchMSM(op string, sums, points []P, scalars []E) error {
 	}
 	clear(sums)
 	return cmp.Or(g.checkSubgroup(q, points), q.Fail(ErrOutsideSubgroup))
+}
+
+// msm takes operands that have been checked.
+func (g Group[P, E]) msm(q device.Queue, sums, points []P, scalars []E) error {
+	clear(sums)
+	return g.route(q, "MSM", len(scalars), len(sums),
+		func(ctx context.Context) error { return g.group.MSMOnHost(ctx, sums, points, scalars) },
+		func(q device.Queue) error { return g.group.MSMOnDevice(q, sums, points, scalars) })
 }
 
 func rowLength(rows, scalars int) (int, error) {
@@ -114,6 +118,16 @@ func (b *Bases[P]) Len() int {
 	return b.held.Count
 }
 
+// check returns why the bases cannot serve so many scalars on a queue, or nil.
+func (b *Bases[P]) check(q device.Queue, scalars int) error {
+	if b == nil || b.held.Buffers == nil {
+		return plan.BadArgument("the bases were not made by a group")
+	} else if scalars > b.Len() {
+		return plan.BadShape("there are %d bases for %d scalars", b.Len(), scalars)
+	}
+	return q.CheckSpan(b.held.Buffers[0].Span())
+}
+
 // Keep marks the bases to outlive the scope that they were made in, and returns them.
 func (b *Bases[P]) Keep() *Bases[P] {
 	if b != nil {
@@ -158,16 +172,7 @@ func (g Group[P, E]) ResidentMSM(sums []P, bases *Bases[P], scalars *Vector[E]) 
 
 func (g Group[P, E]) fixedMSM(q device.Queue, sums []P, bases *Bases[P], scalars curves.Source, count int) error {
 	length, err := rowLength(len(sums), count)
-	switch {
-	case err != nil:
-	case bases == nil || bases.held.Buffers == nil:
-		err = plan.BadArgument("the bases were not made by a group")
-	case length > bases.Len():
-		err = plan.BadShape("there are %d bases for rows of %d scalars", bases.Len(), length)
-	default:
-		err = q.CheckSpan(bases.held.Buffers[0].Span())
-	}
-	if err != nil {
+	if err := cmp.Or(err, bases.check(q, length)); err != nil {
 		return q.Fail(err)
 	} else if length == 0 {
 		clear(sums)

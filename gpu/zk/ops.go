@@ -1,6 +1,6 @@
 // Package zk holds the arithmetic of zero-knowledge provers that a session's ZK method leads to.
 //
-// The operations are methods of [Field]. Each of gnark-crypto's fields has a package below this one,
+// The operations are methods of [Field], [Group] and [KZG]. Each of gnark-crypto's fields has a package below this one,
 // so that a program links, and initialises, only those that it uses:
 //
 //	f := bn254.On(s.ZK())
@@ -23,6 +23,9 @@ type Ops struct {
 
 // On returns the operations that work on a queue.
 func On(q device.Queue) Ops { return Ops{q} }
+
+// Queue returns where the operations' work goes, for the packages that build on them.
+func (o Ops) Queue() device.Queue { return o.queue }
 
 // Data is where the operands of a [Field] are: in host slices, or on the device.
 type Data[E comparable] interface {

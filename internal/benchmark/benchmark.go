@@ -44,6 +44,7 @@ var (
 	ThousandsPerS = Unit{Name: "k/s", scale: 1e3}
 	TokensPerS    = Unit{Name: "tokens/s", scale: 1}
 	Microseconds  = Unit{Name: "µs", scale: 1e-6, IsTime: true}
+	Milliseconds  = Unit{Name: "ms", scale: 1e-3, IsTime: true}
 )
 
 // Figure returns the figure for an amount of work that took the given seconds.
@@ -76,7 +77,7 @@ type Result struct {
 
 // Rows returns the workloads that apply to a device.
 func Rows(device gpu.Device) []Row {
-	return slices.DeleteFunc(slices.Concat(matMulRows, convRows, memoryRows, mlRows, attentionRows, decodingRows, hashRows(), signatureRows(), blsRows(), zkRows(), userKernelRows, pluginRows), func(row Row) bool {
+	return slices.DeleteFunc(slices.Concat(matMulRows, convRows, memoryRows, mlRows, attentionRows, decodingRows, hashRows(), signatureRows(), blsRows(), zkRows(), msmRows(), blobRows(), userKernelRows, pluginRows), func(row Row) bool {
 		return row.GPUOnly && device.Backend == gpu.CPU
 	})
 }

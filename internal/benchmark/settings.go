@@ -27,8 +27,9 @@ func (c *Settings) Declare(flags *flag.FlagSet) {
 	flags.DurationVar(&c.Budget, "time", time.Second, "roughly how long to time each piece of work")
 }
 
-// Open returns a session that keeps all work on the chosen device, and the rows to measure on it.
-func (c *Settings) Open() (*gpu.Session, []Row, error) {
+// Open returns a session that keeps all work on the chosen device, and the rows to measure on it,
+// which may include the caller's own.
+func (c *Settings) Open(own ...Row) (*gpu.Session, []Row, error) {
 	s, err := gpu.NewSession(gpu.WithBackend(c.Backend), gpu.WithDevice(c.Device))
 	if err != nil {
 		return nil, nil, err
@@ -38,9 +39,9 @@ func (c *Settings) Open() (*gpu.Session, []Row, error) {
 		if err := s.Close(); err != nil {
 			return nil, nil, err
 		}
-		return named.Open()
+		return named.Open(own...)
 	}
-	rows := slices.DeleteFunc(Rows(s.Device()), func(row Row) bool { return !c.Pattern.MatchString(row.Name) })
+	rows := slices.DeleteFunc(append(Rows(s.Device()), own...), func(row Row) bool { return !c.Pattern.MatchString(row.Name) })
 	if len(rows) == 0 {
 		return nil, nil, errors.Join(fmt.Errorf("no work on %s matches %q", s.Device(), &c.Pattern), s.Close())
 	}

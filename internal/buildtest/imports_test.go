@@ -17,7 +17,7 @@ var layers = []string{
 	`^(cpu|cuda|metal|rocm|vulkan|opencl|webgpu|internal/(cudalike|host|tensorfile|verify|cublas|sandbox))`,
 	`^gpu/device$`,
 	`/gen$`,
-	`^internal/(plan|plugin|batch|algebra)`,
+	`^internal/(plan|plugin|batch|algebra|curves)`,
 	`^gpu/(tensor|crypto)$`,
 	`^gpu/zk`,
 	`^gpu/ml$`,

@@ -48,7 +48,14 @@ var vectorRunners = map[string]func(r *rig, file vectorFile){
 	"zk/bls12381_g2_msm": msmVectors((*rig).bls12381G2),
 	"zk/bn254_g1_add":    additionVectors((*rig).bn254G1),
 	"zk/bn254_g1_mul":    productVectors((*rig).bn254G1),
-	"zk/poseidon_bn254": runPoseidonVectors,
+
+	"zk/kzg_blob_to_commitment":      kzgVectors(commitmentAgrees),
+	"zk/kzg_blobs":                   runBlobVectors,
+	"zk/kzg_compute_proof":           kzgVectors(proofAgrees),
+	"zk/kzg_verify_blob_proof":       kzgVectors(blobVerdictAgrees),
+	"zk/kzg_verify_blob_proof_batch": kzgVectors(batchVerdictAgrees),
+	"zk/kzg_verify_proof":            kzgVectors(verdictAgrees),
+	"zk/poseidon_bn254":              runPoseidonVectors,
 }
 
 func runVectors(t *testing.T) {

@@ -25,10 +25,7 @@ func (c *groupCase) operands() (points [][]byte, scalars []string) {
 	case c.Point != nil:
 		return [][]byte{c.Point}, []string{c.Scalar}
 	}
-	for _, point := range c.Points {
-		points = append(points, point)
-	}
-	return points, c.Scalars
+	return plainBytes(c.Points), c.Scalars
 }
 
 // terms is the operands of the cases that are not refused.

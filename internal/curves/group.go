@@ -26,6 +26,14 @@ type SubgroupTest[P any] struct {
 	Image  func(p P) P
 }
 
+// Pairing is what KZG needs of a curve whose first group has points P, under a verifying key.
+type Pairing[P, Key any] interface {
+	Generator(key *Key) P
+	IsSound(key *Key) bool
+	// IsSecretTimes reports whether product is p times the key's secret.
+	IsSecretTimes(key *Key, product, p P) bool
+}
+
 // Group is a described group with its arithmetic.
 type Group[P, E comparable] struct {
 	Description[P, E]
