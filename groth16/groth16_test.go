@@ -122,7 +122,11 @@ func TestGnarkVerifiesTheProofs(t *testing.T) {
 }
 
 func proveAtOnce(t *testing.T, s *gpu.Session, f *fixture) {
-	prover := must(groth16.NewProver(s, f.system, f.pk, groth16.Options{}))
+	var prover *groth16.Prover
+	_ = must(0, s.Scope(func(s *gpu.Session) error {
+		prover = must(groth16.NewProver(s, f.system, f.pk, groth16.Options{})).Keep()
+		return nil
+	}))
 	secrets := []uint64{5, 5, 0, 1 << 63}
 	proofs := make([]*gnarkbn254.Proof, len(secrets))
 	var calls sync.WaitGroup

@@ -129,6 +129,18 @@ func (p *Prover) load(pk *groth16bn254.ProvingKey, options zk.BasesOptions) (err
 	return nil
 }
 
+// Keep marks the prover to outlive the scope that it was made in, and returns it.
+func (p *Prover) Keep() *Prover {
+	if p != nil {
+		p.domain.Keep()
+		p.b2.Keep()
+		for _, bases := range []*bn254.G1Bases{p.a, p.b, p.private, p.z} {
+			bases.Keep()
+		}
+	}
+	return p
+}
+
 // Close frees the device's copy of the key. Closing twice does nothing.
 func (p *Prover) Close() error {
 	if p == nil {
