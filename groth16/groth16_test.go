@@ -26,6 +26,8 @@ import (
 	"github.com/puregpu/puregpu/gpu/zk"
 	"github.com/puregpu/puregpu/groth16"
 	"github.com/puregpu/puregpu/internal/testenv"
+	"github.com/puregpu/puregpu/opencl"
+	"github.com/puregpu/puregpu/webgpu"
 )
 
 func init() { logger.Disable() }
@@ -85,7 +87,14 @@ func (f *fixture) verify(proof gnark.Proof, x uint64) error {
 
 func open(t *testing.T, backend gpu.Backend) *gpu.Session {
 	testenv.NeedSelected(t, backend.String())
-	s, err := gpu.NewSession(gpu.WithBackend(backend))
+	option := gpu.WithBackend(backend)
+	switch backend {
+	case gpu.OpenCL:
+		option = gpu.WithDriver(opencl.New(opencl.Options{CacheDir: "off", CompilerFlags: testenv.OpenCLFlags()}))
+	case gpu.WebGPU:
+		option = gpu.WithDriver(webgpu.New(webgpu.Options{Library: testenv.WebGPULibrary()}))
+	}
+	s, err := gpu.NewSession(option)
 	testenv.NeedBackend(t, backend.String(), err)
 	t.Cleanup(func() {
 		if used := s.Stats().BytesInUse; used != 0 {

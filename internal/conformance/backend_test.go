@@ -26,9 +26,7 @@ func init() {
 		newBackend("cpu", func(*backend) (driver.Driver, error) { return cpu.New(), nil }),
 		newBackend("cuda", func(*backend) (driver.Driver, error) { return cuda.New(cuda.Options{}), nil }),
 		newBackend("vulkan", validatedVulkan),
-		newBackend("opencl", func(*backend) (driver.Driver, error) {
-			return opencl.New(opencl.Options{CacheDir: "off", CompilerFlags: testenv.OpenCLFlags()}), nil
-		}),
+		openCLBackend(),
 		newBackend("metal", func(*backend) (driver.Driver, error) { return metal.New(metal.Options{}), nil }),
 		newBackend("rocm", func(*backend) (driver.Driver, error) { return rocm.New(rocm.Options{}), nil }),
 		newBackend("webgpu", startWebGPU),
@@ -40,6 +38,17 @@ func init() {
 }
 
 const standIn = "cuda-standin"
+
+func openCLBackend() *backend {
+	with := func(flags string) *backend {
+		return newBackend("opencl", func(*backend) (driver.Driver, error) {
+			return opencl.New(opencl.Options{CacheDir: "off", CompilerFlags: flags}), nil
+		})
+	}
+	b := with(testenv.OpenCLFlags())
+	b.optimized = with("")
+	return b
+}
 
 // validatedVulkan switches the validation layer on where the project's tools are installed.
 func validatedVulkan(b *backend) (driver.Driver, error) {

@@ -50,6 +50,8 @@ type backend struct {
 	opened         *gpu.Session
 	// complaints returns, once each, what a validation layer or a stand-in objected to.
 	complaints func() []string
+	// optimized, if set, is the same with its compiler's optimiser on, for tests that run longer than they compile.
+	optimized *backend
 }
 
 func newBackend(name string, start func(*backend) (driver.Driver, error)) *backend {
@@ -82,6 +84,9 @@ func (b *backend) need(t *testing.T) *gpu.Session {
 
 func (b *backend) close() error {
 	err := b.opened.Close()
+	if b.optimized != nil {
+		err = errors.Join(err, b.optimized.close())
+	}
 	for _, complaint := range b.complaints() {
 		err = errors.Join(err, errors.New(complaint))
 	}

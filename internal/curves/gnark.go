@@ -54,7 +54,7 @@ func (gnark[J, P, E, C, PJ, PP, PE, PC]) IsOnCurve(p *P) bool { return PP(p).IsO
 
 func (gnark[J, P, E, C, PJ, PP, PE, PC]) IsInSubgroup(p *P) bool { return PP(p).IsInSubGroup() }
 
-func (g gnark[J, P, E, C, PJ, PP, PE, PC]) add(dst, a, b []P) {
+func (g gnark[J, P, E, C, PJ, PP, PE, PC]) Add(dst, a, b []P) {
 	sums := make([]J, len(dst))
 	for i := range sums {
 		PJ(PJ(&sums[i]).FromAffine(&a[i])).AddMixed(&b[i])
@@ -62,7 +62,7 @@ func (g gnark[J, P, E, C, PJ, PP, PE, PC]) add(dst, a, b []P) {
 	g.normalize(dst, sums)
 }
 
-func (g gnark[J, P, E, C, PJ, PP, PE, PC]) mul(dst, points []P, scalars []E) {
+func (g gnark[J, P, E, C, PJ, PP, PE, PC]) Mul(dst, points []P, scalars []E) {
 	products, k := make([]J, len(dst)), new(big.Int)
 	for i := range products {
 		PJ(&products[i]).ScalarMultiplication(PJ(&products[i]).FromAffine(&points[i]), PE(&scalars[i]).BigInt(k))
@@ -70,12 +70,12 @@ func (g gnark[J, P, E, C, PJ, PP, PE, PC]) mul(dst, points []P, scalars []E) {
 	g.normalize(dst, products)
 }
 
-func (gnark[J, P, E, C, PJ, PP, PE, PC]) multiExp(points []P, scalars []E, tasks int) (sum P, err error) {
+func (gnark[J, P, E, C, PJ, PP, PE, PC]) MultiExp(points []P, scalars []E, tasks int) (sum P, err error) {
 	_, err = PP(&sum).MultiExp(points, scalars, ecc.MultiExpConfig{NbTasks: tasks})
 	return sum, err
 }
 
-func (g gnark[J, P, E, C, PJ, PP, PE, PC]) finish(totals []byte, bits int) P {
+func (g gnark[J, P, E, C, PJ, PP, PE, PC]) Finish(totals []byte, bits int) P {
 	sum, result := make([]J, 2), make([]P, 1)
 	windows := device.Elements[struct{ x, y, zz, zzz C }](totals)
 	for i := len(windows) - 1; i >= 0; i-- {

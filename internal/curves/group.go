@@ -45,11 +45,11 @@ type Group[P, E comparable] struct {
 type arithmetic[P, E any] interface {
 	IsOnCurve(p *P) bool
 	IsInSubgroup(p *P) bool
-	add(dst, a, b []P)
-	mul(dst, points []P, scalars []E)
-	multiExp(points []P, scalars []E, tasks int) (P, error)
-	// finish adds up the kernels' sums, each 2^bits times as weighty as the one before.
-	finish(totals []byte, bits int) P
+	Add(dst, a, b []P)
+	Mul(dst, points []P, scalars []E)
+	MultiExp(points []P, scalars []E, tasks int) (P, error)
+	// Finish adds up the kernels' sums, each 2^bits times as weighty as the one before.
+	Finish(totals []byte, bits int) P
 }
 
 // HasCofactor reports whether the curve has points outside the group.
@@ -72,12 +72,12 @@ func onAllCores(ctx context.Context, count, grain int, body func(start, end int)
 
 // AddOnHost sets dst[i] to a[i] + b[i].
 func (g *Group[P, E]) AddOnHost(ctx context.Context, dst, a, b []P) error {
-	return onAllCores(ctx, len(dst), sumsAtOnce, func(start, end int) { g.add(dst[start:end], a[start:end], b[start:end]) })
+	return onAllCores(ctx, len(dst), sumsAtOnce, func(start, end int) { g.Add(dst[start:end], a[start:end], b[start:end]) })
 }
 
 // MulOnHost sets dst[i] to scalars[i]·points[i].
 func (g *Group[P, E]) MulOnHost(ctx context.Context, dst, points []P, scalars []E) error {
-	return onAllCores(ctx, len(dst), productsAtOnce, func(start, end int) { g.mul(dst[start:end], points[start:end], scalars[start:end]) })
+	return onAllCores(ctx, len(dst), productsAtOnce, func(start, end int) { g.Mul(dst[start:end], points[start:end], scalars[start:end]) })
 }
 
 // MarkOutsidersOnHost sets outside[i] for each point of the curve that is not in the subgroup.
@@ -101,8 +101,8 @@ func (g *Group[P, E]) MSMOnHost(ctx context.Context, sums, points []P, scalars [
 			var sum [2]P
 			for first := 0; first < length && failures[row] == nil && ctx.Err() == nil; first += hostChunk {
 				last := min(first+hostChunk, length)
-				sum[1], failures[row] = g.multiExp(bases[first:last], weights[first:last], tasks)
-				g.add(sum[:1], sum[:1], sum[1:])
+				sum[1], failures[row] = g.MultiExp(bases[first:last], weights[first:last], tasks)
+				g.Add(sum[:1], sum[:1], sum[1:])
 			}
 			sums[row] = sum[0]
 		}

@@ -78,7 +78,7 @@ func (g *Group[P, E]) solveWithin(q device.Queue, sums []P, p problem, l limits)
 		err = q.CallHost(func(context.Context) error {
 			parallel.For(len(pass), 1, func(start, end int) {
 				for row, size := start, g.kernels.sumSize(); row < end; row++ {
-					pass[row] = g.finish(totals[row*w.sets*size:][:unfinished*size], w.bits)
+					pass[row] = g.Finish(totals[row*w.sets*size:][:unfinished*size], w.bits)
 				}
 			})
 			return nil

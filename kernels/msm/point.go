@@ -11,28 +11,28 @@ type Sum[E field.Arithmetic[E]] struct{ X, Y, ZZ, ZZZ E }
 
 // products makes independent products. The formulas take it as a type.
 type products[E any] interface {
-	two(a, x, b, y E) (ax, by E)
-	three(a, x, b, y, c, z E) (ax, by, cz E)
+	Two(a, x, b, y E) (ax, by E)
+	Three(a, x, b, y, c, z E) (ax, by, cz E)
 }
 
 // straight writes each product out, which is the fastest way in a prime field.
 type straight[E field.Arithmetic[E]] struct{}
 
-func (straight[E]) two(a, x, b, y E) (ax, by E) { return a.Mul(x), b.Mul(y) }
+func (straight[E]) Two(a, x, b, y E) (ax, by E) { return a.Mul(x), b.Mul(y) }
 
-func (straight[E]) three(a, x, b, y, c, z E) (ax, by, cz E) { return a.Mul(x), b.Mul(y), c.Mul(z) }
+func (straight[E]) Three(a, x, b, y, c, z E) (ax, by, cz E) { return a.Mul(x), b.Mul(y), c.Mul(z) }
 
 // looped has one copy of the product. In a quadratic field the moves cost little, and compiling takes half as long.
 type looped[E field.Arithmetic[E]] struct{}
 
-func (looped[E]) two(a, x, b, y E) (ax, by E) {
+func (looped[E]) Two(a, x, b, y E) (ax, by E) {
 	for range int32(2) {
 		a, x, b = b, y, a.Mul(x)
 	}
 	return a, b
 }
 
-func (looped[E]) three(a, x, b, y, c, z E) (ax, by, cz E) {
+func (looped[E]) Three(a, x, b, y, c, z E) (ax, by, cz E) {
 	for range int32(3) {
 		a, x, b, y, c = b, y, c, z, a.Mul(x)
 	}
@@ -48,7 +48,7 @@ func addAffine[M products[E], E field.Arithmetic[E]](p Sum[E], q Affine[E], doub
 		} else if p.ZZ.IsZero() {
 			return Sum[E]{q.X, q.Y, q.X.One(), q.X.One()}
 		}
-		q.X, q.Y = m.two(q.X, p.ZZ, q.Y, p.ZZZ)
+		q.X, q.Y = m.Two(q.X, p.ZZ, q.Y, p.ZZZ)
 	}
 	return addAligned[M](p, q.X, q.Y, double)
 }
@@ -64,7 +64,7 @@ func add[M products[E], E field.Arithmetic[E]](p, q Sum[E], double bool) Sum[E] 
 		}
 		// The two rounds are alike, one for X and one for Y.
 		for range int32(2) {
-			ofP, ofQ, denominator := m.three(p.X, q.ZZ, q.X, p.ZZ, p.ZZ, q.ZZ)
+			ofP, ofQ, denominator := m.Three(p.X, q.ZZ, q.X, p.ZZ, p.ZZ, q.ZZ)
 			p, q = Sum[E]{p.Y, ofP, p.ZZZ, denominator}, Sum[E]{X: q.Y, Y: ofQ, ZZ: q.ZZZ}
 		}
 	}
@@ -81,12 +81,12 @@ func addAligned[M products[E], E field.Arithmetic[E]](p Sum[E], x, y E, double b
 		xx := p.X.Mul(p.X)
 		run, rise = p.Y.Double(), xx.Double().Add(xx)
 	}
-	square, x := m.two(run, run, rise, rise)
-	scaledX, zz, cube := m.three(p.X, square, p.ZZ, square, run, square)
+	square, x := m.Two(run, run, rise, rise)
+	scaledX, zz, cube := m.Three(p.X, square, p.ZZ, square, run, square)
 	if x = x.Sub(scaledX.Double()); !double {
 		x = x.Sub(cube)
 	}
-	y, scaledY, zzz := m.three(rise, scaledX.Sub(x), p.Y, cube, p.ZZZ, cube)
+	y, scaledY, zzz := m.Three(rise, scaledX.Sub(x), p.Y, cube, p.ZZZ, cube)
 	return Sum[E]{x, y.Sub(scaledY), zz, zzz}
 }
 
