@@ -22,7 +22,7 @@ var layers = []string{
 	`^gpu/zk`,
 	`^gpu/ml$`,
 	`^gpu$`,
-	`^(cmd|examples|internal/(benchmark|kernelc))`,
+	`^(cmd|examples|internal/(benchmark|kernelc|toysetup))`,
 }
 
 func layerOf(path string) int {
