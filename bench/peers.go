@@ -63,6 +63,8 @@ var ourCPU = peer{"our CPU", func(row benchmark.Row, ours benchmark.Result, sett
 var (
 	byHand    = peer{"by hand", measureTwin}
 	goLibrary = peer{"Go library", measureTwin}
+	// plainMSM is the library's own sum of uniform scalars, without multiples of the bases.
+	plainMSM = peer{"uniform, plain", measureTwin}
 )
 
 func measureTwin(row benchmark.Row, ours benchmark.Result, settings benchmark.Settings) (float64, error) {

@@ -1,15 +1,13 @@
 #!/usr/bin/env bash
-# Builds the library, its command and its examples for every supported platform, without cgo.
+# Builds the library, its command and its examples without cgo, for the
+# platforms given as GOOS/GOARCH or else for every supported one.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 export CGO_ENABLED=0
-build() { go build -gcflags=all="-N -l" -ldflags=-w "$@" ./cmd/... ./examples/...; } # unoptimised, which is quicker
+[ $# -gt 0 ] || set -- {linux,darwin,windows}/{amd64,arm64} freebsd/amd64 linux/riscv64 wasip1/wasm
 
-for platform in {linux,darwin,windows}/{amd64,arm64} freebsd/amd64 linux/riscv64 wasip1/wasm; do
+for platform; do
 	echo "$platform"
-	GOOS="${platform%/*}" GOARCH="${platform#*/}" build
-done
-for tag in nodlopen noasm; do
-	echo "tag $tag"
-	go build -tags "$tag" ./cmd/puregpu
+	# Unoptimised, which is quicker.
+	GOOS="${platform%/*}" GOARCH="${platform#*/}" go build -gcflags=all="-N -l -dwarf=false" -ldflags=-w ./cmd/... ./examples/...
 done

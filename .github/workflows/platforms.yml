@@ -46,6 +46,16 @@ jobs:
           MTL_DEBUG_LAYER: "1" # Metal's own validation of every call
         run: go test -timeout 40m ./...
 
+  cross-builds:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: scripts/cross-build.sh
+
   metallibs:
     runs-on: macos-15
     timeout-minutes: 45

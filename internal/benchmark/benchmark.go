@@ -44,6 +44,7 @@ var (
 	ThousandsPerS = Unit{Name: "k/s", scale: 1e3}
 	PerSecond     = Unit{Name: "/s", scale: 1}
 	TokensPerS    = Unit{Name: "tokens/s", scale: 1}
+	Milliseconds  = Unit{Name: "ms", scale: 1e-3, IsTime: true}
 	Microseconds  = Unit{Name: "µs", scale: 1e-6, IsTime: true}
 )
 
@@ -79,7 +80,8 @@ type Result struct {
 func Rows(device gpu.Device) []Row {
 	rows := slices.Concat(
 		matMulRows, convRows, memoryRows, mlRows, attentionRows, decodingRows,
-		hashRows(), signatureRows(), blsRows(), zkRows(), latticeRows(), fheRows(), dexRows(), userKernelRows, pluginRows,
+		hashRows(), signatureRows(), blsRows(), zkRows(), msmRows(), blobRows(),
+		latticeRows(), fheRows(), dexRows(), userKernelRows, pluginRows,
 	)
 	return slices.DeleteFunc(rows, func(row Row) bool { return row.GPUOnly && device.Backend == gpu.CPU })
 }

@@ -17,11 +17,11 @@ var layers = []string{
 	`^(cpu|cuda|metal|rocm|vulkan|opencl|webgpu|internal/(cudalike|host|tensorfile|verify|cublas|sandbox))`,
 	`^gpu/device$`,
 	`/gen$`,
-	`^internal/(plan|plugin|batch|algebra|rns)`,
+	`^internal/(plan|plugin|batch|algebra|curves|rns)`,
 	`^gpu/(tensor|crypto|zk|lattice|fhe|dex)`,
 	`^gpu/ml$`,
 	`^gpu$`,
-	`^(cmd|examples|internal/(benchmark|kernelc))`,
+	`^(cmd|examples|internal/(benchmark|kernelc|toysetup))`,
 }
 
 func layerOf(path string) int {

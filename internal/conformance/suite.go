@@ -50,7 +50,7 @@ type backend struct {
 	opened         *gpu.Session
 	// complaints returns, once each, what a validation layer or a stand-in objected to.
 	complaints func() []string
-	// optimized, if set, is the same device with a compiler that takes longer and makes faster code.
+	// optimized, if set, is the same with its compiler's optimiser on, for tests that run longer than they compile.
 	optimized *backend
 }
 

@@ -55,7 +55,6 @@ var vectorRunners = map[string]func(r *rig, file vectorFile){
 	"lattice/slhdsa_siggen":          bySet(runSigningVectors),
 	"lattice/slhdsa_sigver":          bySet(verificationVectors(false)),
 	"lattice/slhdsa_sigver_internal": bySet(verificationVectors(true)),
-	"zk/poseidon_bn254": runPoseidonVectors,
 
 	"dex/v2_get_amount_in":               pairVectors(dex.Ops.AmountIn, "amount_out", "reserve_in", "reserve_out", "amount_in"),
 	"dex/v2_get_amount_out":              pairVectors(dex.Ops.AmountOut, "amount_in", "reserve_in", "reserve_out", "amount_out"),
@@ -69,6 +68,18 @@ var vectorRunners = map[string]func(r *rig, file vectorFile){
 	"dex/v3_next_sqrt_price_from_output": moveVectors("amount_out", true),
 	"dex/v3_sqrt_ratio_at_tick":          runSqrtPriceVectors,
 	"dex/v3_tick_at_sqrt_ratio":          runTickVectors,
+	"zk/bls12381_g1_msm":                 msmVectors((*rig).bls12381G1),
+	"zk/bls12381_g2_msm":                 msmVectors((*rig).bls12381G2),
+	"zk/bn254_g1_add":                    additionVectors((*rig).bn254G1),
+	"zk/bn254_g1_mul":                    productVectors((*rig).bn254G1),
+
+	"zk/kzg_blob_to_commitment":      kzgVectors(commitmentAgrees),
+	"zk/kzg_blobs":                   runBlobVectors,
+	"zk/kzg_compute_proof":           kzgVectors(proofAgrees),
+	"zk/kzg_verify_blob_proof":       kzgVectors(blobVerdictAgrees),
+	"zk/kzg_verify_blob_proof_batch": kzgVectors(batchVerdictAgrees),
+	"zk/kzg_verify_proof":            kzgVectors(verdictAgrees),
+	"zk/poseidon_bn254":              runPoseidonVectors,
 }
 
 func runVectors(t *testing.T) {
@@ -99,7 +110,7 @@ func (r *rig) runVectorFile(family, name, path string) {
 		runner = vectorRunners[family+"/"+name]
 	}
 	if runner == nil {
-		r.Skipf("the library does not offer %s/%s", family, name)
+		r.Fatalf("no operation is known for %s/%s", family, name)
 	}
 	source, err := os.Open(path)
 	r.ok(err)
