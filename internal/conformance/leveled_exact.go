@@ -43,8 +43,8 @@ func (r *rig) residues(count int) []uint64 {
 func (e integers) holds(what string, c *leveled.Ciphertext, want func(i int) uint64) {
 	e.Helper()
 	for i, got := range e.open(c) {
-		if got != want(i)%plainModulus {
-			e.Errorf("%s at level %d: slot %d is %d, want %d", what, c.Level(), i, got, want(i)%plainModulus)
+		if got != want(i)%e.parameters.PlaintextModulus() {
+			e.Errorf("%s at level %d: slot %d is %d, want %d", what, c.Level(), i, got, want(i)%e.parameters.PlaintextModulus())
 			return
 		}
 	}

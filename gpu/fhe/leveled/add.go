@@ -35,7 +35,7 @@ func (e *Evaluator[V]) sum(op string, a, b operand, sign int64) (*Ciphertext, er
 // AddConstant adds a value to every slot.
 func (e *Evaluator[V]) AddConstant(x *Ciphertext, constant V) (*Ciphertext, error) {
 	return e.run("AddConstant", func(c call[V]) value {
-		if c.Fail(checkFinite(constant)); c.Failed() {
+		if c.Fail(c.scheme.checkSize(x.object.meta.Scale, x.Level(), constant)); c.Failed() {
 			return value{}
 		}
 		return c.affine(x.object.value, one, c.scheme.term(constant, x.object.meta.Scale))
@@ -57,7 +57,8 @@ func (e *Evaluator[V]) MulInteger(x *Ciphertext, n int64) (*Ciphertext, error) {
 func (e *Evaluator[V]) MulConstant(x *Ciphertext, constant V) (*Ciphertext, error) {
 	return e.run("MulConstant", func(c call[V]) value {
 		scale := c.scheme.factorScale(x.Level())
-		if c.Fail(checkFinite(constant)); !c.hasRoom(x.object.meta.Scale.Mul(scale), x.Level()) {
+		c.hasRoom(x.object.meta.Scale.Mul(scale), x.Level())
+		if c.Fail(c.scheme.checkSize(scale, x.Level(), constant)); c.Failed() {
 			return value{}
 		}
 		product := c.affine(x.object.value, c.scheme.factor(constant, scale), zero)

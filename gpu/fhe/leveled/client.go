@@ -46,15 +46,15 @@ func (s *Scheme[V]) EvaluationKeys(secret *rlwe.SecretKey, options KeyOptions) (
 
 func (s *Scheme[V]) conjugation() uint64 { return uint64(s.parameters.NthRoot() - 1) }
 
-func checkValues[V Slot](values []V, meta *rlwe.MetaData) error {
+func (s *Scheme[V]) checkValues(values []V, meta *rlwe.MetaData, level int) error {
 	if len(values) > meta.Slots() {
 		return plan.BadArgument("%d values do not fit %d slots", len(values), meta.Slots())
 	}
-	return checkFinite(values...)
+	return s.checkSize(meta.Scale, level, values...)
 }
 
 func (s *Scheme[V]) encode(values []V, meta rlwe.MetaData, level int) (*rlwe.Plaintext, error) {
-	if err := checkValues(values, &meta); err != nil {
+	if err := s.checkValues(values, &meta, level); err != nil {
 		return nil, err
 	}
 	plain := rlwe.NewPlaintext(s.parameters, level)

@@ -45,7 +45,7 @@ func (s *Scheme[V]) NewEvaluator(o fhe.Ops, keys rlwe.EvaluationKeySet) (*Evalua
 	}
 	rings := []*ring.Ring{s.parameters.RingQ(), s.parameters.RingP()}
 	if s.invariant != nil {
-		rings = append(rings, s.invariant.RingQMul())
+		rings = append(rings, s.widening)
 	}
 	e := &Evaluator[V]{o.Queue(), &resident[V]{scheme: s, device: q.Device(), keys: map[uint64]rns.Polys{}}}
 	if e.ring, err = rns.NewRing(q, rings...); err != nil {

@@ -7,7 +7,7 @@ import (
 )
 
 // Rescale divides a ciphertext and its scale by its last prime, or two under CKKS with a scale above 2⁶⁴.
-// Under BGV and BFV that is a modulus switch, which shrinks the noise.
+// Under BGV and BFV that is a modulus switch, which shrinks the noise. CKKS refuses to go below a scale of N.
 func (e *Evaluator[V]) Rescale(x *Ciphertext) (*Ciphertext, error) {
 	return e.run("Rescale", func(c call[V]) value { return c.rescale(x.object.value) }, x)
 }
@@ -21,7 +21,13 @@ func (c call[V]) rescale(x value) value {
 	if !c.hasLevels(x, levels) {
 		return value{}
 	}
-	result := c.newValue(int(x.Count), x.level-levels, x.withScale(x.meta.Scale.Div(c.scheme.dropped(x.level))))
+	scale := x.meta.Scale.Div(c.scheme.dropped(x.level))
+	// Rounding leaves an error of up to about N in a slot.
+	if !c.require(c.scheme.isExact() || scale.Value.MantExp(nil) > c.scheme.parameters.LogN(), fhe.ErrScale,
+		"a rescaling would leave %d bits of that of x, which its rounding drowns", scale.Value.MantExp(nil)) {
+		return value{}
+	}
+	result := c.newValue(int(x.Count), x.level-levels, x.withScale(scale))
 	c.Divide(result.Polys, rns.Division{
 		Kept: x.Polys, KeptBasis: c.basis(result.level), Dropped: x.Rows(result.level+1, levels), DroppedBasis: rns.Run(result.level+1, levels),
 	})
@@ -56,6 +62,7 @@ func (e *Evaluator[V]) MatchScale(x, like *Ciphertext) (*Ciphertext, error) {
 			return value{}
 		}
 		scaled := c.affine(x, c.scheme.factor(1, ratio), zero)
+		scaled.meta.Scale = before
 		result := c.rescale(scaled)
 		result.meta.Scale = target
 		return result

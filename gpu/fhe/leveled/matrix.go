@@ -21,6 +21,7 @@ import (
 type Diagonals[V Slot] map[int][]V
 
 // DiagonalsOf returns the matrix that puts Σ rows[i][j]·x[j] into slot i, and zero into the other slots.
+// Rotations stay within a row of slots, so neither side may be longer than that: half of the slots under BGV and BFV.
 func DiagonalsOf[V Slot](rows [][]V) Diagonals[V] {
 	diagonals := Diagonals[V]{}
 	for i, row := range rows {
@@ -93,7 +94,7 @@ func (e *Evaluator[V]) EncodeMatrix(d Diagonals[V], like *Ciphertext) (*Matrix, 
 		meta, basis := like.object.withScale(c.scheme.factorScale(like.Level())), c.extended(like.Level())
 		c.require(len(d) > 0 && meta.IsBatched && !meta.IsBitReversed, driver.ErrInvalidArgument, "it takes a diagonal, and a ciphertext of slots in their natural order")
 		for _, diagonal := range d {
-			c.Fail(checkValues(diagonal, &meta))
+			c.Fail(c.scheme.checkValues(diagonal, &meta, like.Level()))
 		}
 		all := c.New(len(d), int(basis.Limbs))
 		for first, workers := 0, parallel.Workers(); first < len(d) && !c.Failed(); first += workers {

@@ -71,7 +71,7 @@ func (c call[V]) multiplyInvariant(result value, a, b rns.Polys) {
 	defer c.Block()()
 	p, q := c.scheme.parameters, c.basis(result.level)
 	wide, needed := rns.Run(p.QPCount(), 1), c.Product(q).BitLen()+p.LogN()
-	for c.Product(wide).BitLen() < needed && int(wide.Limbs) < c.scheme.invariant.RingQMul().ModuliChainLength() {
+	for c.Product(wide).BitLen() < needed && int(wide.Limbs) < c.scheme.widening.ModuliChainLength() {
 		wide = rns.Run(p.QPCount(), int(wide.Limbs)+1)
 	}
 	widen := func(x rns.Polys) rns.Polys {

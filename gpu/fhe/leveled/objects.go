@@ -179,6 +179,11 @@ func (e *Evaluator[V]) Bootstrap(x *Ciphertext, bootstrapper Bootstrapper) (*Cip
 	return e.run("Bootstrap", func(c call[V]) value {
 		if c.require(bootstrapper != nil && x.Degree() == 1, driver.ErrInvalidArgument, "it takes a bootstrapper, and a relinearised ciphertext") {
 			c.Fail(e.queue.For("Bootstrap").CallHost(func(context.Context) (err error) {
+				defer func() {
+					if cause := recover(); cause != nil { // Lattigo's answer to a nil evaluator, or to other parameters
+						err = plan.BadArgument("the bootstrapper panicked: %v", cause)
+					}
+				}()
 				onHost, err = bootstrapper.Bootstrap(onHost)
 				return err
 			}))

@@ -59,16 +59,51 @@ var (
 	sparseLimits = map[int]float64{15: 768, 16: 1553, 17: 1553}
 )
 
+const minDeviation = 3.19
+
+func isWideGaussian(distribution ring.DistributionParameters) bool {
+	gaussian, ok := distribution.(ring.DiscreteGaussian)
+	return ok && gaussian.Sigma >= minDeviation && gaussian.Bound >= 6*minDeviation
+}
+
+// isMalformed reports a ternary distribution that Lattigo accepts in parameters, but cannot sample.
+func isMalformed(distribution ring.DistributionParameters) bool {
+	ternary, ok := distribution.(ring.Ternary)
+	hasWeight, hasDensity := ternary.H > 0 && ternary.P == 0, ternary.H == 0 && ternary.P > 0 && ternary.P < 1
+	return ok && !hasWeight && !hasDensity
+}
+
+// maxPrime leaves room for Lattigo's transforms, whose values grow to six times their prime.
+const maxPrime = math.MaxUint64 / 6
+
+// wideningRing returns primes for BFV's products. They are Lattigo's, less any that Q has too.
+func wideningRing(p bgv.Parameters) (*ring.Ring, error) {
+	count, inQ := p.RingQMul().ModuliChainLength(), func(prime uint64) bool { return slices.Contains(p.Q(), prime) }
+	if !slices.ContainsFunc(p.RingQMul().ModuliChain(), inQ) {
+		return p.RingQMul(), nil
+	}
+	generator := ring.NewNTTFriendlyPrimesGenerator(61, uint64(p.NthRoot()))
+	primes, err := generator.NextDownstreamPrimes(count + p.QCount())
+	if err != nil {
+		return nil, err
+	}
+	return ring.NewRing(p.N(), slices.DeleteFunc(primes, inQ)[:count])
+}
+
 func checkSecurity(p rlwe.Parameters) error {
-	const minSparseWeight, minDeviation = 192, 3.19
+	const minSparseWeight = 192
 	limit, weight := denseLimits[p.LogN()], p.XsHammingWeight()
 	if weight < minSparseWeight {
 		limit = 0
 	} else if weight < p.N()/2 {
 		limit = sparseLimits[p.LogN()]
 	}
-	if noise, ok := p.Xe().(ring.DiscreteGaussian); !ok || !(noise.Sigma >= minDeviation && noise.Bound >= 6*minDeviation) {
+	if !isWideGaussian(p.Xe()) {
 		return fmt.Errorf("%w: the noise is no Gaussian with a deviation of %g or more", fhe.ErrInsecure, minDeviation)
+	}
+	// Lattigo reports a large weight even for a Gaussian so narrow that it rounds to zeros.
+	if _, isTernary := p.Xs().(ring.Ternary); !isTernary && !isWideGaussian(p.Xs()) {
+		return fmt.Errorf("%w: the secret is neither ternary nor a Gaussian with a deviation of %g or more", fhe.ErrInsecure, minDeviation)
 	}
 	if math.Round(p.LogQP()) > limit {
 		return fmt.Errorf("%w: the moduli have %.0f bits, and the degree 2^%d with a secret of weight %d allows %.0f", fhe.ErrInsecure, p.LogQP(), p.LogN(), weight, limit)

@@ -8,6 +8,7 @@ import (
 	"github.com/tuneinsight/lattigo/v6/core/rlwe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/gpu/fhe"
 	"github.com/puregpu/puregpu/internal/rns"
 )
 
@@ -38,7 +39,7 @@ type series[V Slot] struct {
 }
 
 func (c call[V]) series(x value, coefficients []V, chebyshev bool) value {
-	c.Fail(checkFinite(coefficients...))
+	c.Fail(c.scheme.checkSize(x.meta.Scale, x.level, coefficients...))
 	coefficients = trimmed(coefficients)
 	depth := bits.Len(uint(len(coefficients) - 1))
 	s := series[V]{c, chebyshev, x.level, 1 << (depth / 2), map[int]value{1: x}}
@@ -110,7 +111,12 @@ func (s *series[V]) addTerm(sum value, coefficient V, n int) value {
 	if s.Failed() {
 		return sum
 	}
-	result := s.weighted(power, s.scheme.factor(coefficient, sum.meta.Scale.Div(power.meta.Scale)), sum, one, zero)
+	// The coefficient is rounded at this scale, which shrinks where that of x is above the primes.
+	scale, full := sum.meta.Scale.Div(power.meta.Scale), min(s.powers[1].meta.Scale.Log2(), s.scheme.parameters.DefaultScale().Log2())
+	if !s.require(s.scheme.isExact() || scale.Log2() >= full/2, fhe.ErrScale, "that of x is too far above the primes: rescale it first") {
+		return sum
+	}
+	result := s.weighted(power, s.scheme.factor(coefficient, scale), sum, one, zero)
 	result.meta = sum.meta
 	return result
 }

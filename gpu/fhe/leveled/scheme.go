@@ -12,6 +12,7 @@ import (
 	"math"
 	"math/big"
 	"math/cmplx"
+	"slices"
 
 	"github.com/tuneinsight/lattigo/v6/core/rlwe"
 	"github.com/tuneinsight/lattigo/v6/ring"
@@ -20,6 +21,7 @@ import (
 	"github.com/tuneinsight/lattigo/v6/schemes/ckks"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/gpu/fhe"
 	"github.com/puregpu/puregpu/internal/plan"
 	"github.com/puregpu/puregpu/internal/rns"
 )
@@ -38,7 +40,9 @@ type Scheme[V Slot] struct {
 	rescaleLevels int
 	// invariant is the parameters under BFV, whose products need no rescaling, and otherwise nil.
 	invariant *bgv.Parameters
-	id        fingerprint
+	// widening has the further primes that BFV's products are computed under.
+	widening *ring.Ring
+	id       fingerprint
 }
 
 // fingerprint tells parameters whose keys and ciphertexts do not mix.
@@ -75,10 +79,14 @@ func BGV(p bgv.Parameters, options Options) (*Scheme[uint64], error) {
 // BFV returns the scheme for exact arithmetic whose products keep their level, and cost more. It shares keys and ciphertexts with BGV.
 func BFV(p bgv.Parameters, options Options) (*Scheme[uint64], error) {
 	s, err := BGV(p, options)
-	if err == nil {
-		s.invariant = &p
+	if err != nil {
+		return nil, err
 	}
-	return s, err
+	if s.widening, err = wideningRing(p); err != nil {
+		return nil, plan.BadArgument("%v", err)
+	}
+	s.invariant = &p
+	return s, nil
 }
 
 func checkParameters(p rlwe.Parameters, options Options) error {
@@ -91,6 +99,12 @@ func checkParameters(p rlwe.Parameters, options Options) error {
 		return fmt.Errorf("%w: key switching needs an auxiliary modulus P", driver.ErrNotSupported)
 	case p.LogN() > rns.MaxLogN:
 		return fmt.Errorf("%w: a degree above 2^%d", driver.ErrNotSupported, rns.MaxLogN)
+	case slices.Max(p.QP()) > maxPrime:
+		return fmt.Errorf("%w: the prime %d is too large", driver.ErrNotSupported, slices.Max(p.QP()))
+	case slices.ContainsFunc(p.P(), func(prime uint64) bool { return slices.Contains(p.Q(), prime) }):
+		return plan.BadArgument("Q and P have a prime in common")
+	case isMalformed(p.Xs()) || isMalformed(p.Xe()):
+		return plan.BadArgument("a ternary distribution takes either a weight, or a density between 0 and 1")
 	case options.AllowInsecure:
 		return nil
 	}
@@ -174,11 +188,18 @@ func rounded(x float64, scale rlwe.Scale) *big.Int {
 	return n
 }
 
-func checkFinite[V Slot](values ...V) error {
+// checkSize refuses CKKS values that, at a scale, would wrap around a level's modulus or overflow a float64.
+func (s *Scheme[V]) checkSize(scale rlwe.Scale, level int, values ...V) error {
+	const maxBits = 960 // Chebyshev's coefficients may double for each bit of the degree
+	room := new(big.Float).SetInt(s.parameters.RingQ().ModulusAtLevel[level])
+	limit, _ := room.Quo(room, &scale.Value).Float64()
+	limit = min(limit/2, math.Ldexp(1, maxBits-max(scale.Value.MantExp(nil), 0)))
 	numbers, _ := any(values).([]complex128)
 	for i, z := range numbers {
 		if cmplx.IsInf(z) || cmplx.IsNaN(z) {
 			return plan.BadArgument("value %d is %v", i, z)
+		} else if max(math.Abs(real(z)), math.Abs(imag(z))) > limit {
+			return fmt.Errorf("%w: value %d is too large: level %d has room for %.3g at this scale", fhe.ErrNoLevel, i, level, limit)
 		}
 	}
 	return nil
