@@ -78,3 +78,17 @@ func (suite) NegacyclicTransformsMultiply(t *testing.T) {
 		r.fails(errOf(ntt.NewRing(r.s.FHE(), 16, 97, 97)), "NewRing", gpu.ErrInvalidArgument, "twice")
 	})
 }
+
+// Polynomials lie along Z, where most devices have room for 65,535 groups.
+func (suite) NegacyclicTransformsPassTheGridLimit(t *testing.T) {
+	beyondTheSample(t, func(r *rig) {
+		const n, count, kinds, prime = 16, 1<<16 + 5, 7, 97
+		ring, vector := succeeded[*ntt.Ring](r)(ntt.NewRing(r.s.FHE(), n, prime)), succeeded[[]uint64](r)
+		few := tabulate(kinds*n, func(int) uint64 { return r.random.Uint64N(prime) })
+		repeated := func(rows []uint64) []uint64 { return slices.Repeat(rows, count/kinds+1)[:count*n] }
+		if !slices.Equal(vector(ring.Forward(repeated(few))), repeated(vector(ring.Forward(few)))) {
+			r.Error("a large batch has other transforms than a small one")
+		}
+		r.ok(ring.Close())
+	})
+}
