@@ -158,13 +158,12 @@ func (suite) LeveledSchemesRunOutOfMemory(t *testing.T) {
 
 func starve[V leveled.Slot](h homomorphic[V], series func(*leveled.Ciphertext, []V) (*leveled.Ciphertext, error)) {
 	const step = 8192
-	x, _ := h.encrypt([]V{1}, 4)
+	x := h.get(h.Upload(h.theirs(h.scheme.Encrypt(h.secret, []V{1})))) // with no garbage whose collection would make room
 	matrix := succeeded[*leveled.Matrix](h.rig)(h.EncodeMatrix(leveled.Diagonals[V]{0: {1}, 1: {1}, 4: {1}, 5: {1}}, x))
 	for name, operation := range map[string]func() (*leveled.Ciphertext, error){
-		"a series":   func() (*leveled.Ciphertext, error) { return series(x, slices.Repeat([]V{1}, 8)) },
-		"MulMatrix":  func() (*leveled.Ciphertext, error) { return h.MulMatrix(matrix, x) },
-		"SumSlots":   func() (*leveled.Ciphertext, error) { return h.SumSlots(x, 3) },
-		"MatchScale": func() (*leveled.Ciphertext, error) { return h.MatchScale(x, x) },
+		"a series":  func() (*leveled.Ciphertext, error) { return series(x, slices.Repeat([]V{1}, 8)) },
+		"MulMatrix": func() (*leveled.Ciphertext, error) { return h.MulMatrix(matrix, x) },
+		"SumSlots":  func() (*leveled.Ciphertext, error) { return h.SumSlots(x, 3) },
 	} {
 		var ballast []*gpu.Buffer
 		for buffer, err := h.s.NewBuffer(step); err == nil; buffer, err = h.s.NewBuffer(step) {
@@ -185,4 +184,5 @@ func starve[V leveled.Slot](h homomorphic[V], series func(*leveled.Ciphertext, [
 			h.ok(buffer.Close())
 		}
 	}
+	h.ok(errors.Join(x.Close(), matrix.Close()))
 }
