@@ -38,6 +38,8 @@ func (suite) LeveledSchemesRefuseBadCalls(t *testing.T) {
 		r.fails(errOf(a.Mul(square, x)), "Mul", gpu.ErrInvalidArgument, "relinearise")
 		r.fails(errOf(a.AddConstant(x, cmplx.NaN())), "AddConstant", gpu.ErrInvalidArgument)
 		r.fails(errOf(a.EncodeTerm(make([]complex128, 17), x)), "EncodeTerm", gpu.ErrInvalidArgument, "16 slots")
+		tooWide := leveled.DiagonalsOf([][]complex128{{16: 1}})
+		r.fails(errOf(a.EncodeMatrix(tooWide, x)), "EncodeMatrix", gpu.ErrInvalidArgument, "diagonal 16")
 		r.fails(errOf(a.On(r.fresh().FHE()).Rescale(x)), "Rescale", gpu.ErrInvalidArgument, "another device")
 
 		keyless := succeeded[*leveled.Evaluator[complex128]](r)(a.scheme.NewEvaluator(r.s.FHE(), nil))

@@ -93,7 +93,9 @@ func (e *Evaluator[V]) EncodeMatrix(d Diagonals[V], like *Ciphertext) (*Matrix, 
 	result, err := e.produce("EncodeMatrix", func(c call[V]) value {
 		meta, basis := like.object.withScale(c.scheme.factorScale(like.Level())), c.extended(like.Level())
 		c.require(len(d) > 0 && meta.IsBatched && !meta.IsBitReversed, driver.ErrInvalidArgument, "it takes a diagonal, and a ciphertext of slots in their natural order")
-		for _, diagonal := range d {
+		for k, diagonal := range d {
+			columns := 1 << meta.LogDimensions.Cols
+			c.require(-columns < k && k < columns, driver.ErrInvalidArgument, "diagonal %d lies outside a row of %d slots", k, columns)
 			c.Fail(c.scheme.checkValues(diagonal, &meta, like.Level()))
 		}
 		all := c.New(len(d), int(basis.Limbs))
