@@ -290,10 +290,10 @@ func blake3AVX2(chain, tail, words *uint32, upcoming uintptr)
 func torusDigitsAVX2(dst *float64, rotated, plain *uint64, count int, constants *uint64)
 
 //go:noescape
-func torusForwardAVX2(points, roots *float64, splits, half, halfBytes int)
+func torusForwardAVX2(points, roots *float64, splits, half, halfBytes int, upcoming uintptr, pace int)
 
 //go:noescape
-func torusBackwardAVX2(points, roots *float64, splits, half, halfBytes int)
+func torusBackwardAVX2(points, roots *float64, splits, half, halfBytes int, upcoming uintptr, pace int)
 
 //go:noescape
 func torusProductAVX2(sums, factors, matrices *float64, count int)

@@ -8682,29 +8682,33 @@ quads:
 	VZEROUPPER
 	RET
 
-// func torusForwardAVX2(points *float64, roots *float64, splits int, half int, halfBytes int)
-// Requires: AVX, FMA3
-TEXT ·torusForwardAVX2(SB), NOSPLIT, $0-40
+// func torusForwardAVX2(points *float64, roots *float64, splits int, half int, halfBytes int, upcoming uintptr, pace int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·torusForwardAVX2(SB), NOSPLIT, $0-56
 	MOVQ points+0(FP), AX
 	MOVQ roots+8(FP), CX
 	MOVQ splits+16(FP), DX
 	MOVQ half+24(FP), BX
 	MOVQ halfBytes+32(FP), SI
-	MOVQ AX, DI
-	MOVQ BX, R8
+	MOVQ upcoming+40(FP), DI
+	MOVQ pace+48(FP), R8
+	MOVQ AX, R9
+	MOVQ BX, R10
 
 splits:
 	VBROADCASTSD (CX), Y0
 	VBROADCASTSD 8(CX), Y1
 	VBROADCASTSD 16(CX), Y2
-	ADDQ         SI, DI
-	MOVQ         BX, R8
+	ADDQ         SI, R9
+	MOVQ         BX, R10
 
 points:
+	PREFETCHT0  (DI)
+	ADDQ        R8, DI
 	VMOVUPS     (AX), Y3
 	VMOVUPS     32(AX), Y4
-	VMOVUPS     (DI), Y5
-	VMOVUPS     32(DI), Y6
+	VMOVUPS     (R9), Y5
+	VMOVUPS     32(R9), Y6
 	VMULPD      Y0, Y5, Y7
 	VMULPD      Y0, Y6, Y8
 	VFMADD231PD Y2, Y6, Y7
@@ -8715,42 +8719,46 @@ points:
 	VADDPD      Y8, Y4, Y4
 	VMOVUPS     Y3, (AX)
 	VMOVUPS     Y4, 32(AX)
-	VMOVUPS     Y5, (DI)
-	VMOVUPS     Y6, 32(DI)
+	VMOVUPS     Y5, (R9)
+	VMOVUPS     Y6, 32(R9)
 	ADDQ        $+64, AX
-	ADDQ        $+64, DI
-	DECQ        R8
+	ADDQ        $+64, R9
+	DECQ        R10
 	JNZ         points
-	MOVQ        DI, AX
+	MOVQ        R9, AX
 	ADDQ        $+24, CX
 	DECQ        DX
 	JNZ         splits
 	VZEROUPPER
 	RET
 
-// func torusBackwardAVX2(points *float64, roots *float64, splits int, half int, halfBytes int)
-// Requires: AVX, FMA3
-TEXT ·torusBackwardAVX2(SB), NOSPLIT, $0-40
+// func torusBackwardAVX2(points *float64, roots *float64, splits int, half int, halfBytes int, upcoming uintptr, pace int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·torusBackwardAVX2(SB), NOSPLIT, $0-56
 	MOVQ points+0(FP), AX
 	MOVQ roots+8(FP), CX
 	MOVQ splits+16(FP), DX
 	MOVQ half+24(FP), BX
 	MOVQ halfBytes+32(FP), SI
-	MOVQ AX, DI
-	MOVQ BX, R8
+	MOVQ upcoming+40(FP), DI
+	MOVQ pace+48(FP), R8
+	MOVQ AX, R9
+	MOVQ BX, R10
 
 splits:
 	VBROADCASTSD (CX), Y0
 	VBROADCASTSD 8(CX), Y1
 	VBROADCASTSD 16(CX), Y2
-	ADDQ         SI, DI
-	MOVQ         BX, R8
+	ADDQ         SI, R9
+	MOVQ         BX, R10
 
 points:
+	PREFETCHT0  (DI)
+	ADDQ        R8, DI
 	VMOVUPS     (AX), Y3
 	VMOVUPS     32(AX), Y4
-	VMOVUPS     (DI), Y5
-	VMOVUPS     32(DI), Y6
+	VMOVUPS     (R9), Y5
+	VMOVUPS     32(R9), Y6
 	VSUBPD      Y5, Y3, Y7
 	VSUBPD      Y6, Y4, Y8
 	VADDPD      Y5, Y3, Y3
@@ -8761,13 +8769,13 @@ points:
 	VFMADD231PD Y1, Y7, Y6
 	VMOVUPS     Y3, (AX)
 	VMOVUPS     Y4, 32(AX)
-	VMOVUPS     Y5, (DI)
-	VMOVUPS     Y6, 32(DI)
+	VMOVUPS     Y5, (R9)
+	VMOVUPS     Y6, 32(R9)
 	ADDQ        $+64, AX
-	ADDQ        $+64, DI
-	DECQ        R8
+	ADDQ        $+64, R9
+	DECQ        R10
 	JNZ         points
-	MOVQ        DI, AX
+	MOVQ        R9, AX
 	ADDQ        $+24, CX
 	DECQ        DX
 	JNZ         splits
@@ -8775,7 +8783,7 @@ points:
 	RET
 
 // func torusProductAVX2(sums *float64, factors *float64, matrices *float64, count int)
-// Requires: AVX, FMA3, MMX+
+// Requires: AVX, FMA3
 TEXT ·torusProductAVX2(SB), NOSPLIT, $0-32
 	MOVQ sums+0(FP), AX
 	MOVQ factors+8(FP), CX
@@ -8783,10 +8791,6 @@ TEXT ·torusProductAVX2(SB), NOSPLIT, $0-32
 	MOVQ count+24(FP), BX
 
 points:
-	PREFETCHT0   4096(DX)
-	PREFETCHT0   4160(DX)
-	PREFETCHT0   4224(DX)
-	PREFETCHT0   4288(DX)
 	VMOVUPS      (AX), Y0
 	VMOVUPS      32(AX), Y1
 	VXORPS       Y2, Y2, Y2

@@ -306,10 +306,10 @@ func blake3NEON(chain, tail, words *uint32, upcoming uintptr)
 func torusDigitsNEON(dst *float64, rotated, plain *uint64, count int, constants *uint64)
 
 //go:noescape
-func torusForwardNEON(points, roots *float64, splits, half, halfBytes int)
+func torusForwardNEON(points, roots *float64, splits, half, halfBytes int, upcoming uintptr, pace int)
 
 //go:noescape
-func torusBackwardNEON(points, roots *float64, splits, half, halfBytes int)
+func torusBackwardNEON(points, roots *float64, splits, half, halfBytes int, upcoming uintptr, pace int)
 
 //go:noescape
 func torusProductNEON(sums, factors, matrices *float64, count int)

@@ -10757,15 +10757,17 @@ quads:
 	BNE quads
 	RET
 
-// func torusForwardNEON(points *float64, roots *float64, splits int, half int, halfBytes int)
-TEXT ·torusForwardNEON(SB), NOSPLIT, $0-40
+// func torusForwardNEON(points *float64, roots *float64, splits int, half int, halfBytes int, upcoming uintptr, pace int)
+TEXT ·torusForwardNEON(SB), NOSPLIT, $0-56
 	MOVD points+0(FP), R0
 	MOVD roots+8(FP), R1
 	MOVD splits+16(FP), R2
 	MOVD half+24(FP), R3
 	MOVD halfBytes+32(FP), R4
-	MOVD R0, R5
-	MOVD R3, R6
+	MOVD upcoming+40(FP), R5
+	MOVD pace+48(FP), R6
+	MOVD R0, R7
+	MOVD R3, R8
 
 splits:
 	FMOVD 0(R1), F0
@@ -10774,14 +10776,16 @@ splits:
 	VDUP V1.D[0], V1.D2
 	FMOVD 16(R1), F2
 	VDUP V2.D[0], V2.D2
-	ADD R4, R5
-	MOVD R3, R6
+	ADD R4, R7
+	MOVD R3, R8
 
 points:
+	PRFM 0(R5), PLDL1KEEP
+	ADD R6, R5
 	FMOVQ 0(R0), F3
 	FMOVQ 32(R0), F4
-	FMOVQ 0(R5), F5
-	FMOVQ 32(R5), F6
+	FMOVQ 0(R7), F5
+	FMOVQ 32(R7), F6
 	WORD $0x6e60dca7 // fmul v7.2d, v5.2d, v0.2d
 	WORD $0x6e60dcc8 // fmul v8.2d, v6.2d, v0.2d
 	WORD $0x4e62ccc7 // fmla v7.2d, v6.2d, v2.2d
@@ -10792,12 +10796,12 @@ points:
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
 	FMOVQ F3, 0(R0)
 	FMOVQ F4, 32(R0)
-	FMOVQ F5, 0(R5)
-	FMOVQ F6, 32(R5)
+	FMOVQ F5, 0(R7)
+	FMOVQ F6, 32(R7)
 	FMOVQ 16(R0), F3
 	FMOVQ 48(R0), F4
-	FMOVQ 16(R5), F5
-	FMOVQ 48(R5), F6
+	FMOVQ 16(R7), F5
+	FMOVQ 48(R7), F6
 	WORD $0x6e60dca7 // fmul v7.2d, v5.2d, v0.2d
 	WORD $0x6e60dcc8 // fmul v8.2d, v6.2d, v0.2d
 	WORD $0x4e62ccc7 // fmla v7.2d, v6.2d, v2.2d
@@ -10808,27 +10812,29 @@ points:
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
 	FMOVQ F3, 16(R0)
 	FMOVQ F4, 48(R0)
-	FMOVQ F5, 16(R5)
-	FMOVQ F6, 48(R5)
+	FMOVQ F5, 16(R7)
+	FMOVQ F6, 48(R7)
 	ADD $64, R0
-	ADD $64, R5
-	SUBS $1, R6
+	ADD $64, R7
+	SUBS $1, R8
 	BNE points
-	MOVD R5, R0
+	MOVD R7, R0
 	ADD $24, R1
 	SUBS $1, R2
 	BNE splits
 	RET
 
-// func torusBackwardNEON(points *float64, roots *float64, splits int, half int, halfBytes int)
-TEXT ·torusBackwardNEON(SB), NOSPLIT, $0-40
+// func torusBackwardNEON(points *float64, roots *float64, splits int, half int, halfBytes int, upcoming uintptr, pace int)
+TEXT ·torusBackwardNEON(SB), NOSPLIT, $0-56
 	MOVD points+0(FP), R0
 	MOVD roots+8(FP), R1
 	MOVD splits+16(FP), R2
 	MOVD half+24(FP), R3
 	MOVD halfBytes+32(FP), R4
-	MOVD R0, R5
-	MOVD R3, R6
+	MOVD upcoming+40(FP), R5
+	MOVD pace+48(FP), R6
+	MOVD R0, R7
+	MOVD R3, R8
 
 splits:
 	FMOVD 0(R1), F0
@@ -10837,14 +10843,16 @@ splits:
 	VDUP V1.D[0], V1.D2
 	FMOVD 16(R1), F2
 	VDUP V2.D[0], V2.D2
-	ADD R4, R5
-	MOVD R3, R6
+	ADD R4, R7
+	MOVD R3, R8
 
 points:
+	PRFM 0(R5), PLDL1KEEP
+	ADD R6, R5
 	FMOVQ 0(R0), F3
 	FMOVQ 32(R0), F4
-	FMOVQ 0(R5), F5
-	FMOVQ 32(R5), F6
+	FMOVQ 0(R7), F5
+	FMOVQ 32(R7), F6
 	WORD $0x4ee5d467 // fsub v7.2d, v3.2d, v5.2d
 	WORD $0x4ee6d488 // fsub v8.2d, v4.2d, v6.2d
 	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
@@ -10855,12 +10863,12 @@ points:
 	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
 	FMOVQ F3, 0(R0)
 	FMOVQ F4, 32(R0)
-	FMOVQ F5, 0(R5)
-	FMOVQ F6, 32(R5)
+	FMOVQ F5, 0(R7)
+	FMOVQ F6, 32(R7)
 	FMOVQ 16(R0), F3
 	FMOVQ 48(R0), F4
-	FMOVQ 16(R5), F5
-	FMOVQ 48(R5), F6
+	FMOVQ 16(R7), F5
+	FMOVQ 48(R7), F6
 	WORD $0x4ee5d467 // fsub v7.2d, v3.2d, v5.2d
 	WORD $0x4ee6d488 // fsub v8.2d, v4.2d, v6.2d
 	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
@@ -10871,13 +10879,13 @@ points:
 	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
 	FMOVQ F3, 16(R0)
 	FMOVQ F4, 48(R0)
-	FMOVQ F5, 16(R5)
-	FMOVQ F6, 48(R5)
+	FMOVQ F5, 16(R7)
+	FMOVQ F6, 48(R7)
 	ADD $64, R0
-	ADD $64, R5
-	SUBS $1, R6
+	ADD $64, R7
+	SUBS $1, R8
 	BNE points
-	MOVD R5, R0
+	MOVD R7, R0
 	ADD $24, R1
 	SUBS $1, R2
 	BNE splits
@@ -10891,10 +10899,6 @@ TEXT ·torusProductNEON(SB), NOSPLIT, $0-32
 	MOVD count+24(FP), R3
 
 points:
-	PRFM 4096(R2), PLDL1KEEP
-	PRFM 4160(R2), PLDL1KEEP
-	PRFM 4224(R2), PLDL1KEEP
-	PRFM 4288(R2), PLDL1KEEP
 	FMOVQ 0(R0), F0
 	FMOVQ 32(R0), F1
 	VMOVI $0, V2.B16

@@ -2,6 +2,7 @@ package simd
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/puregpu/puregpu/kernels/torus"
 )
@@ -22,7 +23,7 @@ type (
 
 type torusKernels struct {
 	digits            func(dst *float64, rotated, plain *uint64, count int, constants *uint64)
-	forward, backward func(points, roots *float64, splits, half, halfBytes int)
+	forward, backward func(points, roots *float64, splits, half, halfBytes int, upcoming uintptr, pace int)
 	product           func(sums, factors, matrices *float64, count int)
 	round             func(dst *uint64, src *float64, count int, rounder float64)
 	addWords          func(dst, src *uint32, lines int)
@@ -66,12 +67,33 @@ func (s *Set) RotationDigits(dst *Spectrum, a *Accumulator, turn int, g torus.Ga
 	}
 }
 
-// Forward transforms a spectrum in place.
-func (s *Set) Forward(x *Spectrum, roots *Roots) {
+// prefetching spreads the requests for some memory evenly over the butterflies of a transform.
+type prefetching struct {
+	next uintptr
+	pace int
+}
+
+func (s *Spectrum) prefetching(upcoming []byte) prefetching {
+	const butterflies = 8 * torus.Points / 2
+	if len(upcoming) == 0 {
+		return prefetching{uintptr(unsafe.Pointer(s)), 0}
+	}
+	return prefetching{uintptr(unsafe.Pointer(&upcoming[0])), (len(upcoming) + butterflies - 1) / butterflies}
+}
+
+// level returns where the requests of the next level start.
+func (p *prefetching) level() (start uintptr) {
+	start, p.next = p.next, p.next+uintptr(p.pace*torus.Points/2)
+	return start
+}
+
+// Forward transforms a spectrum in place. Meanwhile it asks the cache for upcoming, which may be empty.
+func (s *Set) Forward(x *Spectrum, roots *Roots, upcoming []byte) {
+	ahead := x.prefetching(upcoming)
 	for splits := 1; splits < torus.Points; splits *= 2 {
 		half := torus.Points / 2 / splits
 		if s.torus != nil {
-			s.torus.forward(&x[0].Re[0], &roots[splits].Re, splits, half, half*lineBytes)
+			s.torus.forward(&x[0].Re[0], &roots[splits].Re, splits, half, half*lineBytes, ahead.level(), ahead.pace)
 			continue
 		}
 		x.eachPair(half, roots, splits, func(a, b, w complex128) (_, _ complex128) { return a + b*w, a - b*w })
@@ -79,11 +101,12 @@ func (s *Set) Forward(x *Spectrum, roots *Roots) {
 }
 
 // Backward undoes Forward, but for a factor of the number of points.
-func (s *Set) Backward(x *Spectrum, roots *Roots) {
+func (s *Set) Backward(x *Spectrum, roots *Roots, upcoming []byte) {
+	ahead := x.prefetching(upcoming)
 	for splits := torus.Points / 2; splits > 0; splits /= 2 {
 		half := torus.Points / 2 / splits
 		if s.torus != nil {
-			s.torus.backward(&x[0].Re[0], &roots[torus.Points+splits].Re, splits, half, half*lineBytes)
+			s.torus.backward(&x[0].Re[0], &roots[torus.Points+splits].Re, splits, half, half*lineBytes, ahead.level(), ahead.pace)
 			continue
 		}
 		x.eachPair(half, roots, torus.Points+splits, func(a, b, w complex128) (_, _ complex128) { return a + b, (a - b) * w })

@@ -26,10 +26,10 @@ func torusSteps(set *Set) (words []uint32) {
 		var digits, sum Spectrum
 		for level := range uint32(3) {
 			set.RotationDigits(&digits, a, turn, torus.Gadget{BaseLog: 9, Levels: 3}, level)
-			set.Forward(&digits, roots)
+			set.Forward(&digits, roots, nil)
 			set.AddProduct(&sum, &digits, matrix)
 		}
-		set.Backward(&sum, roots)
+		set.Backward(&sum, roots, nil)
 		set.AddRounded(a, &sum)
 	}
 	for i := range torus.AccumulatorWords {

@@ -87,8 +87,13 @@ func (suite) CKKSWithFewSlots(t *testing.T) {
 			near("AddPlain", a.get(a.AddPlain(x, succeeded[*leveled.Plaintext](r)(a.EncodeTerm(v, x)))), func(i int) complex128 { return u[i] + v[i] })
 			near("MulConstant", a.get(a.MulConstant(x, 2i)), func(i int) complex128 { return 2i * u[i] })
 			near("Rotate", a.get(a.Rotate(x, -1)), func(i int) complex128 { return u[(i-1)&mask] })
-			matrix := succeeded[*leveled.Matrix](r)(a.EncodeMatrix(leveled.Diagonals[complex128]{-1: u, 2: v}, x))
-			near("MulMatrix", a.get(a.MulMatrix(matrix, x)), func(i int) complex128 { return u[i]*u[(i-1)&mask] + v[i]*u[(i+2)&mask] })
+			diagonals := leveled.Diagonals[complex128]{-min(1, mask): u, min(2, mask): v}
+			near("MulMatrix", a.get(a.MulMatrix(succeeded[*leveled.Matrix](r)(a.EncodeMatrix(diagonals, x)), x)), func(i int) (total complex128) {
+				for k, diagonal := range diagonals {
+					total += diagonal[i] * u[(i+k)&mask]
+				}
+				return total
+			})
 			near("SumSlots", a.get(a.SumSlots(x, len(u))), func(int) (total complex128) {
 				for _, z := range u {
 					total += z

@@ -1,10 +1,6 @@
 package rns
 
-import (
-	"math/bits"
-
-	kernel "github.com/puregpu/puregpu/kernels/rns"
-)
+import kernel "github.com/puregpu/puregpu/kernels/rns"
 
 // These are the primitives' bodies on the CPU, for one row each.
 
@@ -72,49 +68,15 @@ func (r *Ring) sumInto(to []uint64, b Basis, sum *Sum, polynomial, limb int32) {
 	}
 }
 
-// A block of sums stays in the first cache while the terms pass through it.
-const blockSize = 512
-
-// productsPerReduction of numbers below 2⁶² leave the high word of a sum below twice the prime.
-const productsPerReduction = 4
-
-// sumRows sets dst to sums of products over 2⁶⁴. add adds a term's products, from start on, to a block.
-func sumRows(dst []uint64, m kernel.Modulus, terms int32, add func(sums []kernel.Wide, term int32, start int)) {
-	block := make([]kernel.Wide, min(blockSize, len(dst)))
-	for start := 0; start < len(dst); start += len(block) {
-		for term := range terms {
-			if term > 0 && term%productsPerReduction == 0 {
-				for i := range block {
-					block[i].High = m.Add(block[i].High, 0)
-				}
-			}
-			add(block, term, start)
-		}
-		for i, to := 0, dst[start:][:len(block)]; i < len(to); i++ {
-			to[i] = m.Reduce(kernel.Wide{High: m.Add(block[i].High, 0), Low: block[i].Low})
-			block[i] = kernel.Wide{}
+func (r *Ring) multiplyRow(dst Polys, p *Products, launch *kernel.Products, factor uint64, polynomial, limb int32) {
+	var a, b [][]uint64
+	for _, term := range p.Terms[polynomial*launch.Terms:][:launch.Terms] {
+		if term.A >= 0 {
+			a, b = append(a, p.A.row(term.A, limb)), append(b, p.B.row(term.B, launch.LimbOfB(limb)))
 		}
 	}
-}
-
-func addProduct(sum *kernel.Wide, a, b uint64) {
-	high, low := bits.Mul64(a, b)
-	low, carry := bits.Add64(low, sum.Low, 0)
-	high, _ = bits.Add64(high, sum.High, carry)
-	*sum = kernel.Wide{High: high, Low: low}
-}
-
-func (r *Ring) multiplyRow(dst Polys, p *Products, launch *kernel.Products, factor uint64, polynomial, limb int32) {
 	to := dst.row(polynomial, limb)
-	sumRows(to, r.moduli[launch.Index(limb)], launch.Terms, func(sums []kernel.Wide, n int32, start int) {
-		if term := p.Terms[polynomial*launch.Terms+n]; term.A >= 0 {
-			a, b := p.A.row(term.A, limb)[start:][:len(sums)], p.B.row(term.B, launch.LimbOfB(limb))[start:][:len(sums)]
-			for i := range sums {
-				addProduct(&sums[i], a[i], b[i])
-			}
-		}
-	})
-	if p.Factor != 0 {
+	if sumProducts(to, r.moduli[launch.Index(limb)], a, b); p.Factor != 0 {
 		r.subRings[launch.Index(limb)].MulScalarMontgomery(to, factor, to)
 	}
 }
@@ -140,13 +102,11 @@ func (r *Ring) extendRow(dst, src, multiples, transformed Polys, c *conversion, 
 		copy(dst.row(polynomial, limb), transformed.row(0, limb))
 		return
 	}
-	sumRows(dst.row(polynomial, limb), r.moduli[launch.Index(limb)], launch.Sources+1, func(sums []kernel.Wide, s int32, start int) {
-		from, weight := multiples.row(polynomial, 0), c.weights[launch.Weight(polynomial, s, limb)]
-		if s < launch.Sources {
-			from = src.row(0, int32(c.sources[polynomial*launch.Sources+s].Row))
+	rows, weights := make([][]uint64, launch.Sources+1), make([]uint64, launch.Sources+1)
+	for s := range launch.Sources + 1 {
+		if rows[s], weights[s] = multiples.row(polynomial, 0), c.weights[launch.Weight(polynomial, s, limb)]; s < launch.Sources {
+			rows[s] = src.row(0, int32(c.sources[polynomial*launch.Sources+s].Row))
 		}
-		for i, y := range from[start:][:len(sums)] {
-			addProduct(&sums[i], y, weight)
-		}
-	})
+	}
+	sumMultiples(dst.row(polynomial, limb), r.moduli[launch.Index(limb)], rows, weights)
 }

@@ -63,7 +63,7 @@ func (g *generator) applyToPairs(op operation, dst, a, b pair) {
 
 // torusSplits writes one level of a transform: splits blocks, each of two halves of half points.
 func (g *generator) torusSplits(name string, backward bool) {
-	g.function(name, f64, "(points, roots *T, splits, half, halfBytes int)")
+	g.function(name, f64, "(points, roots *T, splits, half, halfBytes int, upcoming uintptr, pace int)")
 	low, roots, splits, half, halfBytes := g.param("points"), g.param("roots"), g.param("splits"), g.param("half"), g.param("halfBytes")
 	const rootRe, rootIm, minusRootIm vector = 0, 1, 2
 	a, b, c := pair{3, 4}, pair{5, 6}, pair{7, 8}
@@ -72,6 +72,7 @@ func (g *generator) torusSplits(name string, backward bool) {
 		g.multiplyAdd(dst.re, src.im, minusRootIm)
 		g.multiplyAdd(dst.im, src.re, rootIm)
 	}
+	upcoming, pace := g.param("upcoming"), g.param("pace")
 	high, left := g.clone(low), g.clone(half)
 	g.label("splits")
 	for v := rootRe; v <= minusRootIm; v++ {
@@ -80,6 +81,8 @@ func (g *generator) torusSplits(name string, backward bool) {
 	g.advance(high, halfBytes)
 	g.set(left, half)
 	g.label("points")
+	g.prefetch(at(upcoming, 0))
+	g.advance(upcoming, pace)
 	g.eachPart(func(part int) {
 		g.loadPair(a, low, part)
 		g.loadPair(b, high, part)
@@ -107,12 +110,9 @@ func (g *generator) torusSplits(name string, backward bool) {
 func (g *generator) torusProduct() {
 	g.function("torusProduct", f64, "(sums, factors, matrices *T, count int)")
 	sums, factors, matrices, count := g.param("sums"), g.param("factors"), g.param("matrices"), g.param("count")
-	const matrixBytes, lookAhead = 4 * pointBytes, 4096
+	const matrixBytes = 4 * pointBytes
 	byRe, byIm, factor, entry := pair{0, 1}, pair{2, 3}, pair{4, 5}, pair{6, 7}
 	g.label("points")
-	for line := 0; line < matrixBytes; line += lineBytes {
-		g.prefetch(at(matrices, lookAhead+line))
-	}
 	g.eachPart(func(part int) {
 		g.loadPair(byRe, sums, part)
 		g.zero(byIm.re)

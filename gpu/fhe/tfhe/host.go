@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/puregpu/puregpu/cpu/simd"
+	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/parallel"
 	"github.com/puregpu/puregpu/kernels/torus"
 )
@@ -20,7 +21,7 @@ func transform(x *simd.Spectrum, words []uint32) {
 			x[i].Re[lane], x[i].Im[lane] = float64(int32(polynomial[i])), float64(int32(polynomial[torus.Points+i]))
 		}
 	}
-	vector.Forward(x, hostRoots())
+	vector.Forward(x, hostRoots(), nil)
 }
 
 // setKeyRow scales a row so that products with it come back whole.
@@ -109,14 +110,21 @@ func (k *hostKey) rotate(samples, table []uint32) []simd.Accumulator {
 		}
 	}
 	for step := range k.LWEDimension {
+		// The transforms of a step fetch the key of the next, which would take as long as they do.
+		next := device.Bytes(k.bootstrap[min(step+1, k.LWEDimension-1)*k.BootstrapLevels:][:k.BootstrapLevels])
+		share := len(next)/(len(accumulators)*(k.BootstrapLevels+1)) + 1
+		upcoming := func() (part []byte) {
+			part, next = next[:min(share, len(next))], next[min(share, len(next)):]
+			return part
+		}
 		for item := range accumulators {
 			clear(sum[:])
 			for level := range g.Levels {
 				vector.RotationDigits(digits, &accumulators[item], int(torus.Turn(samples[item*size+step])), g, level)
-				vector.Forward(digits, roots)
+				vector.Forward(digits, roots, upcoming())
 				vector.AddProduct(sum, digits, &k.bootstrap[step*k.BootstrapLevels+int(level)])
 			}
-			vector.Backward(sum, roots)
+			vector.Backward(sum, roots, upcoming())
 			vector.AddRounded(&accumulators[item], sum)
 		}
 	}

@@ -109,7 +109,7 @@ func (k *SecretKey) bootstrapBodies(entropy io.Reader, m masks, ringKey []uint32
 		m.fill(w.mask[:], bootstrapMasks, row)
 		transform(&w.spectrum, w.mask[:])
 		vector.AddProduct(&w.sum, &w.spectrum, transformedKey)
-		vector.Backward(&w.sum, hostRoots())
+		vector.Backward(&w.sum, hostRoots(), nil)
 		vector.AddRounded(&w.product, &w.sum)
 
 		polynomial, level, bit := row%torus.Width, uint32(row/torus.Width)%g.Levels, k.bits[row/torus.Width/int(g.Levels)]
