@@ -64,6 +64,9 @@ func TestAnotherModuleBuildsKernelsAndADriver(t *testing.T) {
 	}
 	t.Setenv("PATH", path)
 
+	if !testenv.Full() {
+		t.Skip("the rest, which compiles the whole suite again, runs with PUREGPU_BACKENDS set")
+	}
 	testenv.NeedTool(t, "glslangValidator")
 	testenv.NeedTool(t, "nvcc")
 	goIn(t, dir, false, []string{"generate", "./sums"}, "wrote")

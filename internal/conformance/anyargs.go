@@ -201,9 +201,9 @@ func (r *rig) callEveryMethod(t reflect.Type, rounds int, vast bool, receiver fu
 }
 
 // withQuickKernels returns where to try operations whose kernels take an emulated device minutes to
-// compile anew for a fresh session. The CPU runs them as Go in its place, where a stray index panics.
+// compile anew for a fresh session. In the full tier the CPU runs them as Go instead, where a stray index panics.
 func (r *rig) withQuickKernels() []*rig {
-	if r.s.Backend() == gpu.CPU {
+	if r.s.Backend() == gpu.CPU && testenv.Full() {
 		disguised := *r
 		disguised.backend = newBackend("cpu", func(*backend) (driver.Driver, error) { return testenv.Disguise(cpu.New()), nil })
 		return []*rig{r, &disguised}
