@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/batch"
 	"github.com/puregpu/puregpu/internal/parallel"
 	"github.com/puregpu/puregpu/internal/plan"
 )
@@ -23,25 +24,13 @@ func (f Formula[Q, R]) Upload(requests []Q) (_ *Batch[Q, R], err error) {
 		return nil, f.queue.Fail(err)
 	}
 	b := &Batch[Q, R]{}
-	if b.requests, err = upload(f.queue, device.Bytes(requests)); err == nil {
+	if b.requests, err = batch.UploadInScope(f.queue, device.Bytes(requests)); err == nil {
 		b.results, err = f.queue.NewBuffer(len(requests) * f.rawSize)
 	}
 	if err != nil {
 		return nil, cmp.Or(err, b.Close())
 	}
 	return b, nil
-}
-
-// upload returns a buffer of the queue's scope.
-func upload(q device.Queue, data []byte) (*device.Buffer, error) {
-	buffer, err := q.Scratch(len(data))
-	if err != nil {
-		return nil, err
-	}
-	if err := q.Write(buffer.Span(), data); err != nil {
-		return nil, cmp.Or(err, buffer.Close())
-	}
-	return buffer, nil
 }
 
 func (f Formula[Q, R]) checkBatch(b *Batch[Q, R]) error {

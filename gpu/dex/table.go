@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/batch"
 	"github.com/puregpu/puregpu/internal/plan"
 )
 
@@ -23,7 +24,7 @@ type table struct {
 func (t *table) fill(q device.Queue, count int, lists ...[]byte) error {
 	t.count, t.copies = count, func() [][]byte { return lists }
 	for _, list := range lists {
-		buffer, err := upload(q, list)
+		buffer, err := batch.UploadInScope(q, list)
 		if err != nil {
 			return cmp.Or(err, t.close())
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/algebra"
+	"github.com/puregpu/puregpu/internal/batch"
 	"github.com/puregpu/puregpu/internal/plan"
 	"github.com/puregpu/puregpu/kernels/ntt"
 )
@@ -74,7 +75,7 @@ func (f Field[E, V]) newDomain(q device.Queue, size int, shift E) (*Domain[E], e
 	if err != nil {
 		return nil, q.Fail(err)
 	}
-	tables, err := upload(q, append(f.field.Table(layout, shift, false), f.field.Table(layout, shift, true)...))
+	tables, err := batch.UploadInScope(q, device.Bytes(append(f.field.Table(layout, shift, false), f.field.Table(layout, shift, true)...)))
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/algebra"
+	"github.com/puregpu/puregpu/internal/batch"
 	"github.com/puregpu/puregpu/internal/curves"
 	"github.com/puregpu/puregpu/internal/plan"
 )
@@ -53,7 +54,7 @@ func (k KZG[P, E, Proof, Key]) Open(key *Bases[P], coefficients []E, point E) (p
 	if err := k.g1.Scalars().checkRange("coefficients", coefficients...); err != nil {
 		return proof, q.Fail(err)
 	}
-	buffer, err := upload(q.WithScope(nil), coefficients)
+	buffer, err := batch.Upload(q, device.Bytes(coefficients))
 	if err != nil {
 		return proof, err
 	}

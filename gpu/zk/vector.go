@@ -7,6 +7,7 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/algebra"
+	"github.com/puregpu/puregpu/internal/batch"
 	"github.com/puregpu/puregpu/internal/plan"
 )
 
@@ -51,22 +52,11 @@ func (f Field[E, V]) Upload(values []E) (*Vector[E], error) {
 	if err := f.checkRange("the slice", values...); err != nil {
 		return nil, q.Fail(err)
 	}
-	buffer, err := upload(q, values)
+	buffer, err := batch.UploadInScope(q, device.Bytes(values))
 	if err != nil {
 		return nil, err
 	}
 	return &Vector[E]{f.field, buffer, buffer.Span()}, nil
-}
-
-func upload[E any](q device.Queue, values []E) (*device.Buffer, error) {
-	buffer, err := q.Scratch(len(values) * sizeOf[E]())
-	if err != nil {
-		return nil, err
-	}
-	if err := q.Write(buffer.Span(), device.Bytes(values)); err != nil {
-		return nil, cmp.Or(err, buffer.Close())
-	}
-	return buffer, nil
 }
 
 // Write copies values into a vector of their length.

@@ -87,7 +87,12 @@ func (j Job) Run(q device.Queue, out device.Span) error {
 
 // Upload returns a buffer, of no scope, that holds data.
 func Upload(q device.Queue, data []byte) (*device.Buffer, error) {
-	buffer, err := q.WithScope(nil).Scratch(len(data))
+	return UploadInScope(q.WithScope(nil), data)
+}
+
+// UploadInScope is Upload for a buffer that the queue's scope owns.
+func UploadInScope(q device.Queue, data []byte) (*device.Buffer, error) {
+	buffer, err := q.Scratch(len(data))
 	if err != nil {
 		return nil, err
 	}
