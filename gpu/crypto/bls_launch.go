@@ -33,59 +33,24 @@ type groupKernels[A ~struct{ X, Y E }, E comparable, Methods interface {
 
 type projective[E any] struct{ x, y, z E }
 
-// launchRun queues work in memory that lasts until its end. After an error it does nothing.
-type launchRun struct {
-	q     device.Queue
-	scope *device.Scope
-	err   error
-}
-
-func startRun(q device.Queue) *launchRun {
-	scope := device.NewScope(nil)
-	return &launchRun{q: q.WithScope(scope), scope: scope}
-}
-
-func (r *launchRun) do(work func() error) {
-	if r.err == nil {
-		r.err = work()
-	}
-}
-
-func (r *launchRun) scratch(size int) (span device.Span) {
-	r.do(func() error {
-		buffer, err := r.q.Scratch(size)
-		if err == nil {
-			span = buffer.Span()
-		}
-		return err
-	})
-	return span
-}
-
-func (r *launchRun) upload(data []byte) device.Span {
-	span := r.scratch(len(data))
-	r.do(func() error { return r.q.Write(span, data) })
-	return span
-}
-
 func (k *groupKernels[A, E, Methods, P]) pointSize() int { return int(unsafe.Sizeof(projective[E]{})) }
 
 func (k *groupKernels[A, E, Methods, P]) Sum(site blsSite, carried A, encodings [][]byte, levels [][]bls.Task) ([]A, []bls.Status, error) {
-	r := startRun(*site.queue)
-	defer r.scope.End()
+	r := batch.Begin(*site.queue)
+	defer r.End()
 	count, size, statuses := len(encodings), k.pointSize(), make([]bls.Status, len(encodings))
-	rows, marks, points := r.scratch(count*k.encodedSize), r.scratch(len(device.Bytes(statuses))), r.scratch((1+2*count)*size)
-	r.do(func() error { return r.q.Write(points.Range(0, size), k.toProjective([]A{carried})) })
-	r.do(func() error {
-		return batch.WriteRows(r.q, rows, k.encodedSize, func(row []byte, i int) {
+	rows, marks, points := r.Scratch(count*k.encodedSize), r.Scratch(len(device.Bytes(statuses))), r.Scratch((1+2*count)*size)
+	r.Do(func(q device.Queue) error { return q.Write(points.Range(0, size), k.toProjective([]A{carried})) })
+	r.Do(func(q device.Queue) error {
+		return batch.WriteRows(q, rows, k.encodedSize, func(row []byte, i int) {
 			if copy(row, encodings[i]); len(encodings[i]) != len(row) {
 				clear(row) // which lacks the flag for compression
 			}
 		})
 	})
 	decoded := points.Range(size, 2*count*size)
-	r.do(func() error {
-		return k.decoder(r.q, device.Cover(count, bls.GroupSize), device.Slice[P](decoded), device.Slice[bls.Status](marks), rows)
+	r.Do(func(q device.Queue) error {
+		return k.decoder(q, device.Cover(count, bls.GroupSize), device.Slice[P](decoded), device.Slice[bls.Status](marks), rows)
 	})
 	tests := make([]bls.Task, count)
 	for i := range tests {
@@ -95,32 +60,32 @@ func (k *groupKernels[A, E, Methods, P]) Sum(site blsSite, carried A, encodings 
 	for _, tasks := range levels {
 		points = k.level(r, points, tasks)
 	}
-	r.do(func() error { return r.q.Read(device.Bytes(statuses), marks) })
+	r.Do(func(q device.Queue) error { return q.Read(device.Bytes(statuses), marks) })
 	sums := k.readAffine(site, r, points)
-	return sums, statuses, r.err
+	return sums, statuses, r.Err
 }
 
 func (k *groupKernels[A, E, Methods, P]) Combine(site blsSite, points []A, levels [][]bls.Task) ([][]A, error) {
-	r := startRun(*site.queue)
-	defer r.scope.End()
-	latest, results := r.upload(k.toProjective(points)), make([][]A, len(levels))
+	r := batch.Begin(*site.queue)
+	defer r.End()
+	latest, results := r.Upload(k.toProjective(points)), make([][]A, len(levels))
 	for i, tasks := range levels {
 		latest = k.level(r, latest, tasks)
 		results[i] = k.readAffine(site, r, latest)
 	}
-	return results, r.err
+	return results, r.Err
 }
 
-func (k *groupKernels[A, E, Methods, P]) level(r *launchRun, points device.Span, tasks []bls.Task) device.Span {
-	results := r.scratch(len(tasks) * k.pointSize())
+func (k *groupKernels[A, E, Methods, P]) level(r *batch.Steps, points device.Span, tasks []bls.Task) device.Span {
+	results := r.Scratch(len(tasks) * k.pointSize())
 	k.launch(r, results, device.Span{}, points, tasks)
 	return results
 }
 
-func (k *groupKernels[A, E, Methods, P]) launch(r *launchRun, results, statuses, points device.Span, tasks []bls.Task) {
-	table := device.Slice[bls.Task](r.upload(device.Bytes(tasks)))
-	r.do(func() error {
-		return k.combiner(r.q, device.Cover(len(tasks), bls.GroupSize), device.Slice[P](results), device.Slice[bls.Status](statuses), device.Slice[P](points), table)
+func (k *groupKernels[A, E, Methods, P]) launch(r *batch.Steps, results, statuses, points device.Span, tasks []bls.Task) {
+	table := device.Slice[bls.Task](r.Upload(device.Bytes(tasks)))
+	r.Do(func(q device.Queue) error {
+		return k.combiner(q, device.Cover(len(tasks), bls.GroupSize), device.Slice[P](results), device.Slice[bls.Status](statuses), device.Slice[P](points), table)
 	})
 }
 
@@ -138,11 +103,11 @@ func (k *groupKernels[A, E, Methods, P]) toProjective(points []A) []byte {
 }
 
 // readAffine leans on the inverse of 0 being 0, which makes the identity gnark-crypto's infinity.
-func (k *groupKernels[A, E, Methods, P]) readAffine(site blsSite, r *launchRun, span device.Span) []A {
+func (k *groupKernels[A, E, Methods, P]) readAffine(site blsSite, r *batch.Steps, span device.Span) []A {
 	points := make([]projective[E], span.Size()/k.pointSize())
 	affine := make([]A, len(points))
-	r.do(func() error { return r.q.Read(device.Bytes(points), span) })
-	r.do(func() error {
+	r.Do(func(q device.Queue) error { return q.Read(device.Bytes(points), span) })
+	r.Do(func(device.Queue) error {
 		return site.onAllCores(len(points), func(i int) {
 			p := &points[i]
 			scale := Methods(&p.z).Inverse(&p.z)

@@ -116,16 +116,16 @@ func depthOnDevice(q device.Queue, dst []Depth, books []Book) error {
 			}
 		}
 	}
-	w := newWork(q)
-	defer w.end()
+	w := batch.Begin(q)
+	defer w.End()
 	orders, quantitiesOn, countsOn := uploaded(w, resting), zeros[exchange.Sum](w, total), zeros[uint32](w, total)
-	w.do(func(q device.Queue) error {
+	w.Do(func(q device.Queue) error {
 		return gen.Depth(q, cover(total), device.Slice[uint32](quantitiesOn), countsOn, orders)
 	})
 	quantities, counts := make([]exchange.Sum, total), make([]uint32, total)
 	read(w, quantities, quantitiesOn)
-	if read(w, counts, countsOn); w.err != nil {
-		return w.err
+	if read(w, counts, countsOn); w.Err != nil {
+		return w.Err
 	}
 	listLevels(dst, books, func(orders []Order, at int) (Level, bool) {
 		return Level{orders[0].Price, asInt(&quantities[at].Low), int(counts[at])}, quantities[at].Top == 0

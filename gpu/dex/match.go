@@ -212,14 +212,14 @@ func (c *matchCall) onDevice(q device.Queue) error {
 }
 
 func (m *matching) advanceOn(q device.Queue) error {
-	w := newWork(q)
-	defer w.end()
+	w := batch.Begin(q)
+	defer w.End()
 	n, left := len(m.orders), []uint32{uint32(min(len(m.orders), 1))}
 	books, orders, unfinished := uploaded(w, m.books), uploaded(w, view[exchange.Order](m.orders)), scratch[uint32](w, 1)
 	heaps, ranking, statuses, fills := scratch[int32](w, 2*n), scratch[int32](w, n), scratch[exchange.Status](w, n), scratch[exchange.Fill](w, n)
-	for left[0] > 0 && w.err == nil {
-		w.do(func(q device.Queue) error { return q.Zero(unfinished.Span()) })
-		w.do(func(q device.Queue) error {
+	for left[0] > 0 && w.Err == nil {
+		w.Do(func(q device.Queue) error { return q.Zero(unfinished.Span()) })
+		w.Do(func(q device.Queue) error {
 			grid := device.Cover(len(m.books), exchange.MatchGroupSize)
 			return gen.Match(q, grid, books, orders, heaps, ranking, statuses, fills, unfinished, matchSteps)
 		})
@@ -230,5 +230,5 @@ func (m *matching) advanceOn(q device.Queue) error {
 	read(w, m.ranking, ranking)
 	read(w, m.statuses, statuses)
 	read(w, m.fills, fills)
-	return w.err
+	return w.Err
 }

@@ -142,11 +142,11 @@ func (s *settlement) post(first, end uint32, undo bool) map[int]int {
 }
 
 func (s *settlement) onDevice(q device.Queue) error {
-	w := newWork(q)
-	defer w.end()
+	w := batch.Begin(q)
+	defer w.End()
 	changes, worst := device.Slice[uint32](zeros[exchange.Sum](w, len(s.balances))), zeros[uint32](w, 1)
 	for deals := range slices.Chunk(view[exchange.Deal](s.trades), batch.JobSize/sizeOf[Trade]()) {
-		w.do(func(q device.Queue) error {
+		w.Do(func(q device.Queue) error {
 			return batch.Job{
 				Size:   len(deals) * sizeOf[Trade](),
 				Upload: func(in device.Span) error { return q.Write(in, device.Bytes(deals)) },
@@ -157,19 +157,19 @@ func (s *settlement) onDevice(q device.Queue) error {
 		})
 	}
 	balances, verdict := uploaded(w, view[word](s.balances)), []uint32{0}
-	w.do(func(q device.Queue) error {
+	w.Do(func(q device.Queue) error {
 		return gen.Settle(q, cover(len(s.balances)), changes, none[exchange.Deal](), balances, worst, s.assets)
 	})
-	if read(w, verdict, worst); w.err != nil {
-		return w.err
+	if read(w, verdict, worst); w.Err != nil {
+		return w.Err
 	}
 	if verdict[0] != 0 {
 		s.refuse(int(^verdict[0]>>1), ^verdict[0]&1 != 0)
 		return nil
 	}
 	after := make([]word, len(s.balances)) // so that a read that fails halfway changes nothing
-	if read(w, after, balances); w.err == nil {
+	if read(w, after, balances); w.Err == nil {
 		parallel.Copy(device.Bytes(s.balances), device.Bytes(after))
 	}
-	return w.err
+	return w.Err
 }

@@ -77,9 +77,9 @@ func slicesOverlap[E any](a, b []E) bool {
 func (c *call[E]) onSpans(q device.Queue, field *algebra.Field[E], dst device.Span, in []device.Span) error {
 	if !q.OnHost() {
 		w := newWork(q, field)
-		defer w.scope.End()
+		defer w.End()
 		c.device(w, dst, in)
-		return w.err
+		return w.Err
 	}
 	host := c.host
 	return q.RunHost(device.HostTask{Run: func(ctx context.Context) error {

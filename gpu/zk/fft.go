@@ -82,7 +82,7 @@ func fourierCall(n, size int, inverse bool) (c call[complex64], err error) {
 	c.device = func(w *work[complex64], dst device.Span, in []device.Span) {
 		table := w.upload(algebra.ComplexTable(layout, inverse))
 		w.passes(dst, in[0], layout, kind, func(grid device.Grid, to, from words, p ntt.Pass) error {
-			return gen.TransformComplex(w.queue, grid, to, from, words(table), p)
+			return gen.TransformComplex(w.Queue, grid, to, from, words(table), p)
 		})
 	}
 	c.rows, err = rowsOf(n, size)

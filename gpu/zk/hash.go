@@ -177,7 +177,7 @@ func (w *work[E]) permute(dst, src, constants device.Span, p *algebra.Permutatio
 	}
 	for first, end := range launches(lenOf[E](src)/inputs, p.Products()) {
 		to, from := part[E](dst, first*outputs, end*outputs), part[E](src, first*inputs, end*inputs)
-		w.do(func(q device.Queue) error {
+		w.Do(func(q device.Queue) error {
 			return launch(q, device.Cover(end-first, poseidon.GroupSize), words(to), words(from), words(constants), p.Shape, digest, w.field.Modulus)
 		})
 	}

@@ -34,7 +34,7 @@ func (f Field[E, V]) Product(dst, a, b V) error {
 		device: func(w *work[E], dst device.Span, in []device.Span) {
 			both := w.scratch(2 * size)
 			x, y := part[E](both, 0, size), part[E](both, size, 2*size)
-			w.do(func(q device.Queue) error { return q.Zero(both) })
+			w.Do(func(q device.Queue) error { return q.Zero(both) })
 			w.copy(x.Range(0, in[0].Size()), in[0])
 			w.copy(y.Range(0, in[1].Size()), in[1])
 			w.transform(both, both, w.upload(f.field.Table(layout, f.field.One, false)), layout, ntt.Kind{ReversedOutput: true})
@@ -77,13 +77,13 @@ const (
 func (w *work[E]) evaluate(dst, coefficients, points device.Span) {
 	n := lenOf[E](coefficients)
 	for first, end := range launches(lenOf[E](points), n) {
-		if w.err != nil {
+		if w.Err != nil {
 			return
 		}
-		inner := newWork(w.queue, w.field)
+		inner := newWork(w.Queue, w.field)
 		inner.evaluateRuns(part[E](dst, first, end), coefficients, part[E](points, first, end), n, 0)
-		inner.scope.End()
-		w.err = inner.err
+		inner.End()
+		w.Err = inner.Err
 	}
 }
 

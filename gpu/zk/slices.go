@@ -70,11 +70,11 @@ func (s *sliceCall[E]) stream(q device.Queue) (err error) {
 		}
 		err = pipeline.Add(q, device.Bytes(s.cut(s.dst, first, end)), batch.Job{Launch: func(out, _ device.Span) error {
 			w := newWork(q, s.field)
-			defer w.scope.End()
-			if in := s.upload(w, first, end); w.err == nil {
+			defer w.End()
+			if in := s.upload(w, first, end); w.Err == nil {
 				s.device(w, out, in)
 			}
-			return w.err
+			return w.Err
 		}})
 		s.written = s.written || err == nil
 	}
@@ -83,17 +83,17 @@ func (s *sliceCall[E]) stream(q device.Queue) (err error) {
 
 func (s *sliceCall[E]) atOnce(q device.Queue, first, end int) error {
 	w := newWork(q, s.field)
-	defer w.scope.End()
+	defer w.End()
 	dst, in := s.cut(s.dst, first, end), s.upload(w, first, end)
 	result := in[0]
 	if !s.inPlace {
 		result = w.scratch(len(dst))
 	}
-	if w.err == nil {
+	if w.Err == nil {
 		s.device(w, result, in)
 	}
-	if w.err != nil {
-		return w.err
+	if w.Err != nil {
+		return w.Err
 	}
 	s.written = true
 	return q.Read(device.Bytes(dst), result)

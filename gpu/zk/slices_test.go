@@ -34,9 +34,9 @@ func TestAutoStartsAgainOnlyFromIntactInput(t *testing.T) {
 			host: func(_ context.Context, dst []uint64, in [][]uint64) error { copy(dst, in[0]); return nil },
 			device: func(w *work[uint64], dst device.Span, _ []device.Span) {
 				if jobs++; jobs > c.goodJobs {
-					w.err = driver.ErrOutOfMemory
+					w.Err = driver.ErrOutOfMemory
 				}
-				w.do(func(q device.Queue) error { return q.Zero(dst) })
+				w.Do(func(q device.Queue) error { return q.Zero(dst) })
 			},
 		}
 		src := slices.Repeat([]uint64{7}, copying.rows)

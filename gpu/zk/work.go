@@ -6,6 +6,7 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/algebra"
+	"github.com/puregpu/puregpu/internal/batch"
 	"github.com/puregpu/puregpu/kernels/field"
 	"github.com/puregpu/puregpu/kernels/ntt"
 	nttgen "github.com/puregpu/puregpu/kernels/ntt/gen"
@@ -13,21 +14,18 @@ import (
 	vectorgen "github.com/puregpu/puregpu/kernels/vector/gen"
 )
 
-// work is the steps of one call on a device. It owns their scratch memory, and skips all after one that fails.
+// work is the steps of one call in a field.
 //
 // Each launch picks its kernel by a switch on a constant, so that a program links only the widths that it uses.
 type work[E comparable] struct {
-	queue device.Queue
+	*batch.Steps
 	field *algebra.Field[E]
-	scope *device.Scope
-	err   error
 }
 
 type words = device.Slice[uint32]
 
 func newWork[E comparable](q device.Queue, field *algebra.Field[E]) *work[E] {
-	scope := device.NewScope(nil)
-	return &work[E]{queue: q.WithScope(scope), field: field, scope: scope}
+	return &work[E]{batch.Begin(q), field}
 }
 
 // launchProducts keeps a launch well within a desktop's GPU watchdog.
@@ -45,29 +43,13 @@ func launches(n, products int) iter.Seq2[int, int] {
 	}
 }
 
-func (w *work[E]) do(step func(q device.Queue) error) {
-	if w.err == nil {
-		w.err = step(w.queue)
-	}
-}
+func (w *work[E]) scratch(n int) device.Span { return w.Scratch(n * sizeOf[E]()) }
 
-func (w *work[E]) scratch(n int) device.Span {
-	var buffer *device.Buffer
-	if w.err == nil {
-		buffer, w.err = w.queue.Scratch(n * sizeOf[E]())
-	}
-	return buffer.Span()
-}
-
-func (w *work[E]) upload(values []E) device.Span {
-	span := w.scratch(len(values))
-	w.do(func(q device.Queue) error { return q.Write(span, device.Bytes(values)) })
-	return span
-}
+func (w *work[E]) upload(values []E) device.Span { return w.Upload(device.Bytes(values)) }
 
 func (w *work[E]) copy(dst, src device.Span) {
 	if dst != src {
-		w.do(func(q device.Queue) error { return q.Copy(dst, src) })
+		w.Do(func(q device.Queue) error { return q.Copy(dst, src) })
 	}
 }
 
@@ -81,7 +63,7 @@ func (w *work[E]) apply(dst, a, b device.Span, formula vector.Formula) {
 	default:
 		launch = vectorgen.Apply256
 	}
-	w.do(func(q device.Queue) error {
+	w.Do(func(q device.Queue) error {
 		return launch(q, device.Cover(lenOf[E](dst), vector.GroupSize), words(dst), words(a), words(b), formula, w.field.Modulus)
 	})
 }
@@ -96,7 +78,7 @@ func (w *work[E]) invertHalf(dst, src, prefixes, totals device.Span, unwind bool
 	default:
 		launch = vectorgen.Invert256
 	}
-	w.do(func(q device.Queue) error {
+	w.Do(func(q device.Queue) error {
 		grid := device.Cover(lenOf[E](totals), vector.GroupSize)
 		return launch(q, grid, words(dst), words(src), words(prefixes), words(totals), unwind, w.field.Modulus)
 	})
@@ -112,7 +94,7 @@ func (w *work[E]) horner(dst, src, points, carries device.Span, runs vector.Runs
 	default:
 		launch = vectorgen.Horner256
 	}
-	w.do(func(q device.Queue) error {
+	w.Do(func(q device.Queue) error {
 		grid := device.Cover(lenOf[E](points)*runs.Count, vector.GroupSize)
 		return launch(q, grid, words(dst), words(src), words(points), words(carries), runs, w.field.Modulus)
 	})
@@ -129,7 +111,7 @@ func (w *work[E]) transform(dst, src, table device.Span, layout ntt.Table, kind 
 		launch = nttgen.Transform256
 	}
 	w.passes(dst, src, layout, kind, func(grid device.Grid, to, from words, p ntt.Pass) error {
-		return launch(w.queue, grid, to, from, words(table), p, w.field.Modulus)
+		return launch(w.Queue, grid, to, from, words(table), p, w.field.Modulus)
 	})
 }
 
@@ -142,7 +124,7 @@ func (w *work[E]) passes(dst, src device.Span, layout ntt.Table, kind ntt.Kind, 
 		if i == len(passes)-1 {
 			between = dst
 		}
-		w.do(func(device.Queue) error {
+		w.Do(func(device.Queue) error {
 			return launch(device.Cover(lenOf[E](dst), 1<<p.TileBits), words(between), words(src), p)
 		})
 		src = between
@@ -159,7 +141,7 @@ func (w *work[E]) fold(dst, src, table device.Span, folding ntt.Folding) {
 	default:
 		launch = nttgen.Fold256
 	}
-	w.do(func(q device.Queue) error {
+	w.Do(func(q device.Queue) error {
 		return launch(q, device.Cover(lenOf[E](dst), ntt.GroupSize), words(dst), words(src), words(table), folding, w.field.Modulus)
 	})
 }
