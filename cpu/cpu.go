@@ -13,9 +13,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/puregpu/puregpu/cpu/simd"
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/parallel"
+	"github.com/puregpu/puregpu/internal/simd"
 )
 
 // Driver offers one device: the processor.
@@ -112,7 +113,7 @@ func (d *device) Load(p *driver.Program) (driver.Kernel, error) {
 		return sandboxed{opened, d.lifetime}, nil
 	}
 	if p.Host == nil {
-		return nil, fmt.Errorf("%w: %s is not written in Go, so the CPU cannot run it", driver.ErrNotSupported, p.Name)
+		return nil, errs.Unsupported("%s is not written in Go, so the CPU cannot run it", p.Name)
 	}
 	return kernel{p}, nil
 }

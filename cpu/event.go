@@ -1,11 +1,11 @@
 package cpu
 
 import (
-	"fmt"
 	"sync/atomic"
 	"time"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 type event struct {
@@ -73,7 +73,7 @@ func (e *event) Wait() error {
 func (e *event) Since(start driver.Event) (time.Duration, error) {
 	first := start.(*event)
 	if !e.timed || !first.timed {
-		return 0, fmt.Errorf("%w: only timed events measure time", driver.ErrInvalidArgument)
+		return 0, errs.BadArgument("only timed events measure time")
 	}
 	return e.latest.Load().at.Sub(first.latest.Load().at), nil
 }

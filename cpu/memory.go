@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 const (
@@ -73,7 +74,7 @@ func (b *budget) allocate(size int) (driver.HostMemory, error) {
 func (*device) WrapMemory(address uint64, size int) (driver.Memory, error) {
 	const firstPage, addressLimit = 4096, 1 << 57
 	if address < firstPage || address >= addressLimit || size <= 0 || uint64(size) > addressLimit-address {
-		return nil, fmt.Errorf("%w: %d bytes at %#x are not a range of host memory", driver.ErrInvalidArgument, size, address)
+		return nil, errs.BadArgument("%d bytes at %#x are not a range of host memory", size, address)
 	}
 	return &memory{bytes: bytesAt(uintptr(address), size)}, nil
 }
@@ -96,7 +97,7 @@ func (m *memory) Free() error {
 	}
 	if m.mapped {
 		if err := unmapPages(block); err != nil {
-			return fmt.Errorf("%w: unmapping %d bytes: %w", driver.ErrInvalidArgument, len(block), err)
+			return errs.BadArgument("unmapping %d bytes: %w", len(block), err)
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"strings"
 	"testing"
 	"testing/fstest"
 )
@@ -49,4 +50,22 @@ func TestLinuxProcessor(t *testing.T) {
 			t.Errorf("got %q by %q, want %q", name, vendor, want)
 		}
 	}
+}
+
+// FuzzLinuxFiles checks that a control group can only lower the machine's figures, and never past its limit.
+func FuzzLinuxFiles(f *testing.F) {
+	f.Add("MemTotal: 100 kB\nMemAvailable: 50 kB\nmodel name: x", "0::/a\n4:memory:/../b\n", "9000\n", "5000\n", "inactive_file 2000\n")
+	f.Fuzz(func(t *testing.T, info, groups, limit, usage, stat string) {
+		machine := map[string]string{"proc/meminfo": info, "proc/cpuinfo": info}
+		mostTotal, mostAvailable := filesOf(machine).memory()
+		machine["proc/self/cgroup"] = "0::/\n" + groups
+		machine["sys/fs/cgroup/memory.max"], machine["sys/fs/cgroup/memory.current"], machine["sys/fs/cgroup/memory.stat"] = limit, usage, stat
+		total, available := filesOf(machine).memory()
+		if bound := amount(limit, unknown); total != min(mostTotal, bound) || available > min(mostAvailable, bound) {
+			t.Errorf("got %d of %d", available, total)
+		}
+		if name, _ := filesOf(machine).processor(); strings.Contains(name, "\n") {
+			t.Errorf("the processor is called %q", name)
+		}
+	})
 }

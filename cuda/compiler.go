@@ -9,6 +9,7 @@ import (
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/internal/cudalike"
 	"github.com/puregpu/puregpu/internal/diskcache"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // compiler is NVRTC.
@@ -45,8 +46,7 @@ func (c *compiler) job(source []byte, capability int, fuse bool) (cudalike.Job, 
 	case older > 0:
 		job.Options, job.Size, job.Fetch = append(job.Options, fmt.Sprint("-arch=compute_", c.targets[older-1])), nvrtcGetPTXSize, nvrtcGetPTX
 	default:
-		return job, fmt.Errorf("%w: %s no longer compiles for compute capability %s; install NVRTC 12",
-			driver.ErrNotSupported, c.Name, capabilityString(capability))
+		return job, errs.Unsupported("%s no longer compiles for compute capability %s; install NVRTC 12", c.Name, capabilityString(capability))
 	}
 	return job, nil
 }

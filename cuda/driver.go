@@ -19,6 +19,7 @@ import (
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/internal/cudalike"
 	"github.com/puregpu/puregpu/internal/diskcache"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 const (
@@ -37,10 +38,10 @@ func (v Version) major() int { return int(v) / 1000 }
 
 // Options choose the libraries. The zero value looks in the usual places.
 type Options struct {
-	// DriverLibrary is loaded in place of libcuda.so.1 or nvcuda.dll.
-	DriverLibrary string
+	// Library is loaded in place of libcuda.so.1 or nvcuda.dll.
+	Library string
 	// RuntimeLibrary is loaded in place of libcudart or cudart64_*.dll. NVIDIA's
-	// runtime finds the driver by itself, whatever DriverLibrary says.
+	// runtime finds the driver by itself, whatever Library says.
 	RuntimeLibrary string
 	// CompilerLibrary is loaded in place of NVRTC, which only CUDA C without PTX needs.
 	CompilerLibrary string
@@ -101,20 +102,28 @@ func start(names []string) (*started, error) {
 	return &started{api, Version(version)}, nil
 }
 
+// made returns d or, in place of a nil or zero driver, one that never starts.
+func (d *Driver) made() *Driver {
+	if d == nil || d.start == nil {
+		return &Driver{start: errs.NoDriver[*started], bindRuntime: errs.NoDriver[*cudalike.Library]}
+	}
+	return d
+}
+
 // Backend returns [driver.CUDA].
 func (*Driver) Backend() driver.Backend { return driver.CUDA }
 
 // Requirements names the driver's library and what provides it.
 func (d *Driver) Requirements() driver.Requirements {
 	return driver.Requirements{
-		Libraries: d.options.driverLibraries(),
+		Libraries: d.made().options.driverLibraries(),
 		Install:   "NVIDIA's driver for Linux or Windows, release 550 or later; the CUDA toolkit is not needed",
 	}
 }
 
 // Devices lists the visible GPUs, including any that Open refuses as too old.
 func (d *Driver) Devices() ([]driver.Info, error) {
-	s, err := d.start()
+	s, err := d.made().start()
 	if err != nil {
 		return nil, err
 	}
@@ -155,7 +164,7 @@ func (d *Driver) Open(index int) (driver.Device, error) {
 
 // find starts the driver and describes one device.
 func (d *Driver) find(index int) (*started, driver.Info, error) {
-	s, err := d.start()
+	s, err := d.made().start()
 	if err != nil {
 		return nil, driver.Info{}, err
 	}

@@ -13,7 +13,7 @@ import (
 
 func TestMissingLibrary(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "absent")
-	d := cuda.New(cuda.Options{DriverLibrary: path, RuntimeLibrary: path})
+	d := cuda.New(cuda.Options{Library: path, RuntimeLibrary: path})
 	if got := d.Requirements(); d.Backend() != driver.CUDA || !slices.Equal(got.Libraries, []string{path}) || got.Install == "" {
 		t.Errorf("backend %s requires %+v", d.Backend(), got)
 	}
@@ -26,7 +26,7 @@ func TestLibraryThatLacksFunctions(t *testing.T) {
 	standin.Need(t)
 	path, err := standin.Build(standin.Sources{"empty.cc": nil}, "empty.cc")
 	check(t, err)
-	wantError(t, errorOf(cuda.New(cuda.Options{DriverLibrary: path}).Devices()), "no function cuInit", driver.ErrBackendNotAvail)
+	wantError(t, errorOf(cuda.New(cuda.Options{Library: path}).Devices()), "no function cuInit", driver.ErrBackendNotAvail)
 }
 
 func TestInfo(t *testing.T) {
@@ -39,7 +39,7 @@ func TestInfo(t *testing.T) {
 			MaxBufferSize: 5 << 30, MaxSharedMemory: 99 << 10, MaxGroups: [3]int{1<<31 - 1, 65535, 65535},
 		},
 	}
-	d := cuda.New(cuda.Options{DriverLibrary: sim.Library().Name})
+	d := cuda.New(cuda.Options{Library: sim.Library().Name})
 	infos, err := d.Devices()
 	check(t, err)
 	if len(infos) != 2 || infos[1] != want {
@@ -58,7 +58,7 @@ func TestInfo(t *testing.T) {
 
 func TestIntegratedDevice(t *testing.T) {
 	sim := newSim(t, cudasim.Options{Integrated: true})
-	info := newRig(t, cuda.New(cuda.Options{DriverLibrary: sim.Library().Name}), 0).Info()
+	info := newRig(t, cuda.New(cuda.Options{Library: sim.Library().Name}), 0).Info()
 	if info.IsDiscrete || !info.IsUnifiedMemory {
 		t.Errorf("got %#v", info)
 	}

@@ -20,6 +20,9 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
+	if e == nil {
+		return "<nil>"
+	}
 	if e.Name == "" {
 		return fmt.Sprintf("%s: error %d", e.Function, e.Code)
 	}

@@ -65,10 +65,10 @@ func TestProgramWithoutPTXGoesThroughNVRTC(t *testing.T) {
 		data := r.upload(counting(0, 100))
 		check(t, r.stream.Launch(r.load(p), addLaunch(data, data, 2)))
 		wantBytes(t, r.download(r.stream, data), counting(2, 100))
-		if entries, _ := os.ReadDir(cache); len(entries) != 1 {
+		if entries, _ := filepath.Glob(filepath.Join(cache, "*", "*")); len(entries) != 1 {
 			t.Errorf("the cache holds %v", entries)
 		}
 	}
-	without := cuda.New(cuda.Options{DriverLibrary: newSim(t).Library().Name, CompilerLibrary: filepath.Join(t.TempDir(), "absent")})
+	without := cuda.New(cuda.Options{Library: newSim(t).Library().Name, CompilerLibrary: filepath.Join(t.TempDir(), "absent")})
 	wantError(t, errorOf(newRig(t, without, 0).Load(p)), "install the CUDA toolkit", driver.ErrNotSupported)
 }

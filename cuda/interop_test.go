@@ -35,7 +35,7 @@ func TestRuntimeIsFoundInAToolkit(t *testing.T) {
 	standin.Need(t)
 	t.Setenv("CUDA_PATH", testenv.NeedToolFile(t, "."))
 	// A driver of CUDA 12 rules out any newer runtime on the machine.
-	version, err := cuda.New(cuda.Options{DriverLibrary: newSim(t).Library().Name}).RuntimeVersion()
+	version, err := cuda.New(cuda.Options{Library: newSim(t).Library().Name}).RuntimeVersion()
 	if version/1000 != 12 || err != nil {
 		t.Errorf("got version %v, %v", version, err)
 	}

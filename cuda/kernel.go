@@ -12,14 +12,14 @@ import (
 
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/internal/cudalike"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 const jitLogCapacity = 8 << 10
 
 func (d *device) Load(p *driver.Program) (driver.Kernel, error) {
 	if needs, has := p.Needs.ComputeCapability, d.Facts.Capabilities.ComputeCapability; needs > has {
-		return nil, fmt.Errorf("%w: %s needs compute capability %s, and the device has %s",
-			driver.ErrNotSupported, p.Name, capabilityString(needs), capabilityString(has))
+		return nil, errs.Unsupported("%s needs compute capability %s, and the device has %s", p.Name, capabilityString(needs), capabilityString(has))
 	}
 	if err := d.CheckFits(p); err != nil {
 		return nil, err
@@ -70,7 +70,7 @@ func (d *device) loadForeign(f *driver.Foreign) (uintptr, error) {
 			return 0, fmt.Errorf("%w: the PTX is not text", driver.ErrKernelFailed)
 		}
 	default:
-		return 0, fmt.Errorf("%w: CUDA takes PTX, a cubin or CUDA C, not %s", driver.ErrNotSupported, f.Format)
+		return 0, errs.Unsupported("CUDA takes PTX, a cubin or CUDA C, not %s", f.Format)
 	}
 	return d.loadImage(f.Code)
 }
@@ -111,7 +111,7 @@ func (d *device) prepare(k *cudalike.Kernel, p *driver.Program) error {
 
 func (d *device) signature(function uintptr) (slots []cudalike.Slot, err error) {
 	if d.context.API.Procs[cuFuncGetParamInfo] == 0 {
-		return nil, fmt.Errorf("%w: the NVIDIA driver lacks cuFuncGetParamInfo; update it", driver.ErrNotSupported)
+		return nil, errs.Unsupported("the NVIDIA driver lacks cuFuncGetParamInfo; update it")
 	}
 	for {
 		var slot cudalike.Slot

@@ -8,6 +8,7 @@ import (
 
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/internal/cudalike"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // Runtime is NVIDIA's runtime library, libcudart, at work in the primary context
@@ -30,7 +31,7 @@ type Runtime struct {
 // RuntimeVersion returns the version of the installed runtime library, which
 // needs no GPU, or [driver.ErrBackendNotAvail] if there is none.
 func (d *Driver) RuntimeVersion() (Version, error) {
-	api, err := d.bindRuntime()
+	api, err := d.made().bindRuntime()
 	if err != nil {
 		return 0, err
 	}
@@ -44,7 +45,7 @@ func (d *Driver) RuntimeVersion() (Version, error) {
 // CUDA_HOME names or at /usr/local/cuda. Without the library, the driver or the
 // device it returns [driver.ErrBackendNotAvail].
 func (d *Driver) OpenRuntime(index int) (*Runtime, error) {
-	api, err := d.bindRuntime()
+	api, err := d.made().bindRuntime()
 	if err != nil {
 		return nil, err
 	}
@@ -68,11 +69,19 @@ func (d *Driver) OpenRuntime(index int) (*Runtime, error) {
 	return &Runtime{api: api, version: version, context: context}, nil
 }
 
+func (r *Runtime) orClosed() *Runtime {
+	if r == nil {
+		return &Runtime{}
+	}
+	return r
+}
+
 // call calls f with the context current. The runtime adopts a current context,
 // which spares the lasting change to the thread that cudaSetDevice would make.
 //
 //go:uintptrescapes
 func (r *Runtime) call(f cudalike.Function, args ...uintptr) error {
+	r = r.orClosed()
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	if r.context == nil {
@@ -89,7 +98,7 @@ func (r *Runtime) call(f cudalike.Function, args ...uintptr) error {
 }
 
 // Version returns the version of the runtime library.
-func (r *Runtime) Version() Version { return r.version }
+func (r *Runtime) Version() Version { return r.orClosed().version }
 
 // Malloc allocates device memory and returns its address.
 func (r *Runtime) Malloc(size int) (address uint64, err error) {
@@ -171,6 +180,7 @@ func (r *Runtime) DestroyStream(stream uintptr) error {
 // Close lets go of the primary context. Release memory and streams first.
 // Afterwards Close does nothing, and other calls give [driver.ErrSessionClosed].
 func (r *Runtime) Close() error {
+	r = r.orClosed()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	context := r.context
@@ -192,7 +202,7 @@ func pin(pinner *runtime.Pinner, data []byte) uintptr {
 
 func checkSize(size int) error {
 	if size < 0 {
-		return fmt.Errorf("%w: negative size %d", driver.ErrInvalidArgument, size)
+		return errs.BadArgument("negative size %d", size)
 	}
 	return nil
 }

@@ -8,8 +8,8 @@ import (
 
 func (o Options) driverLibraries() []string {
 	switch {
-	case o.DriverLibrary != "":
-		return []string{o.DriverLibrary}
+	case o.Library != "":
+		return []string{o.Library}
 	case runtime.GOOS == "linux":
 		return []string{"libcuda.so.1"}
 	case runtime.GOOS == "windows":

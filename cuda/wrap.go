@@ -7,6 +7,7 @@ import (
 
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/internal/cudalike"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 func (d *device) WrapMemory(address uint64, size int) (driver.Memory, error) {
@@ -32,11 +33,11 @@ func (d *device) checkRange(address uint64, size int) error {
 	case err != nil:
 		return err
 	case memoryType != memoryTypeDevice:
-		return fmt.Errorf("%w: it is not device memory", driver.ErrInvalidArgument)
+		return errs.BadArgument("it is not device memory")
 	case int(owner) != d.Facts.Index:
-		return fmt.Errorf("%w: it is on device %d, not %d", driver.ErrInvalidArgument, owner, d.Facts.Index)
+		return errs.BadArgument("it is on device %d, not %d", owner, d.Facts.Index)
 	case uint64(size) > available:
-		return fmt.Errorf("%w: its allocation ends after %d bytes", driver.ErrInvalidArgument, available)
+		return errs.BadArgument("its allocation ends after %d bytes", available)
 	}
 	// The range may belong to another context, or be reserved and only partly mapped.
 	attribute(pointerDeviceAddress, address)
@@ -54,7 +55,7 @@ func (d *device) WrapStream(handle uintptr) (driver.Stream, error) {
 		var owner uintptr
 		err := d.context.Call(cuStreamGetCtx, handle, uintptr(unsafe.Pointer(&owner)))
 		if err == nil && owner != d.context.handle {
-			return fmt.Errorf("%w: it is not in the primary context of %s", driver.ErrInvalidArgument, d.Facts)
+			return errs.BadArgument("it is not in the primary context of %s", d.Facts)
 		}
 		return err
 	})

@@ -68,6 +68,9 @@ func (b Backend) MarshalText() ([]byte, error) { return []byte(b.String()), nil 
 
 // UnmarshalText decodes a name as [ParseBackend] does.
 func (b *Backend) UnmarshalText(text []byte) error {
+	if b == nil {
+		return fmt.Errorf("%w: there is nothing to read into", ErrInvalidArgument)
+	}
 	parsed, err := ParseBackend(string(text))
 	if err == nil {
 		*b = parsed

@@ -92,7 +92,8 @@ type Stream interface {
 	Record(e Event) error
 	// Await holds back later work until what e now stands for is done.
 	Await(e Event) error
-	// Close releases an idle stream.
+	// Close releases a stream, which is idle unless Record has failed on it. The
+	// memory that its work uses is freed later, which must then be safe.
 	Close() error
 }
 

@@ -1,6 +1,10 @@
 package driver
 
-import "errors"
+import (
+	"cmp"
+	"errors"
+	"fmt"
+)
 
 // Every error of the library wraps one of these, a context's error or an I/O error.
 var (
@@ -32,11 +36,14 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
-	if e.Backend == Auto {
-		return "puregpu: " + e.Op + ": " + e.Err.Error()
+	if e == nil {
+		return "<nil>"
 	}
-	return "puregpu: " + e.Op + " on " + e.Backend.String() + ": " + e.Err.Error()
+	if e.Backend == Auto {
+		return fmt.Sprintf("puregpu: %s: %v", e.Op, e.Err)
+	}
+	return fmt.Sprintf("puregpu: %s on %s: %v", e.Op, e.Backend, e.Err)
 }
 
 // Unwrap returns the cause.
-func (e *Error) Unwrap() error { return e.Err }
+func (e *Error) Unwrap() error { return cmp.Or(e, &Error{}).Err }

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"strings"
 )
@@ -33,7 +34,9 @@ const (
 // at set 0, binding 0, padded to a multiple of 16 bytes. It holds the 8-byte
 // device address of a loop watch, one such address for each buffer, and then
 // Launch.Args. The loop watch is 0, or points to two uint32 set to {0, 2}: the
-// kernel sets the first to 1 if the device ended one of its loops early.
+// kernel sets the first to 1 if the device ended one of its loops early. With
+// cooperative matrices, specialisation constants 0 to 3 get M, N and K of the
+// device's float16 product, each 8 or 16, and the width of a subgroup.
 //
 // In OpenCL C the kernel is called [EntryPoint]. It takes the whole allocation of
 // each buffer, and then a constant buffer that holds the 8-byte offset of each,
@@ -86,11 +89,19 @@ type Needs struct {
 
 // Build returns the program in one format, or ErrNotSupported if it has no such build.
 func (p *Program) Build(format Format) ([]byte, error) {
+	if p == nil {
+		return nil, fmt.Errorf("%w: the program is nil", ErrInvalidArgument)
+	}
 	archive, err := zip.NewReader(strings.NewReader(p.Bundle), int64(len(p.Bundle)))
 	if err != nil {
 		return nil, fmt.Errorf("%w: reading the builds of %s: %w", ErrKernelFailed, p.Name, err)
 	}
-	build, err := fs.ReadFile(archive, string(format))
+	var build []byte
+	file, err := archive.Open(string(format))
+	if err == nil {
+		build, err = io.ReadAll(file) // fs.ReadFile would allocate whatever size the archive claims
+		_ = file.Close()
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w: %s has no %s", ErrNotSupported, p.Name, format)
 	} else if err != nil {

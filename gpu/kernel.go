@@ -71,8 +71,8 @@ type ForeignKernel struct {
 	DynamicSharedMemory int
 }
 
-// LoadKernel compiles a foreign kernel, which stays loaded until the session
-// closes. The code is trusted: it runs unchecked, with the rights of the driver.
+// LoadKernel compiles a foreign kernel, which stays loaded until the garbage collector finds
+// it unused. The code is trusted: it runs unchecked, with the rights of the driver.
 func (s *Session) LoadKernel(k ForeignKernel) (*Kernel, error) {
 	q := s.Queue().For("LoadKernel")
 	for axis := 1; axis < len(k.GroupSize); axis++ {

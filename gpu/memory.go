@@ -53,8 +53,8 @@ func (s *Session) NewStream() (*Stream, error) { return s.Queue().NewStream() }
 // cudaStream_t. Its owner keeps it alive until this one is closed.
 func (s *Session) WrapStream(handle uintptr) (*Stream, error) { return s.Queue().WrapStream(handle) }
 
-// Record returns an event that stands for all work queued on this view's stream so far.
-func (s *Session) Record() (*Event, error) { return s.Queue().Record() }
+// RecordEvent returns an event that stands for all work queued on this view's stream so far.
+func (s *Session) RecordEvent() (*Event, error) { return s.Queue().RecordEvent() }
 
 // Await holds back later work on this view's stream until e is done, without blocking the caller.
 func (s *Session) Await(e *Event) error { return s.Queue().Await(e) }

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/puregpu/puregpu/gpu/device"
-	"github.com/puregpu/puregpu/kernels/selftest"
-	"github.com/puregpu/puregpu/kernels/selftest/gen"
+	"github.com/puregpu/puregpu/internal/kernels/selftest"
+	"github.com/puregpu/puregpu/internal/kernels/selftest/gen"
 	"github.com/puregpu/puregpu/kernels/simt"
 )
 

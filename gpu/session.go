@@ -24,6 +24,7 @@ type sessionState struct {
 
 	mu      sync.Mutex // orders SetBackend and Close
 	config  config
+	first   Backend         // that config opened
 	retired []sessionHandle // earlier devices, which may still hold tensors
 }
 
@@ -38,7 +39,9 @@ func NewSession(options ...Option) (*Session, error) {
 	if err := state.open("NewSession", state.config); err != nil {
 		return nil, err
 	}
-	return &Session{state: state}, nil
+	s := &Session{state: state}
+	state.first = s.Backend()
+	return s, nil
 }
 
 func (state *sessionState) open(op string, c config) error {
@@ -174,7 +177,8 @@ func (s *Session) viewed(change func(v *view)) *Session {
 }
 
 // WithContext returns a view whose calls fail, and whose waits return, once ctx
-// has ended. Work that is already queued still runs.
+// has ended. The work of calls that have returned without an error still runs. A long
+// call stops partway, and leaves what it was writing undefined.
 func (s *Session) WithContext(ctx context.Context) *Session {
 	return s.viewed(func(v *view) {
 		if v.ctx = ctx; ctx == nil {
@@ -208,7 +212,10 @@ func (s *Session) Scope(body func(s *Session) error) error {
 // another backend. If that does not open, nothing changes. Tensors made earlier
 // stay readable, and TensorOps.Move brings them over; earlier streams are of no
 // more use. Namespaces that were taken earlier, and calls in progress, stay with the
-// old device, and fail with ErrSessionClosed once it holds no tensor. Naming the backend that is already named does nothing.
+// old device, and fail with ErrSessionClosed once it holds no tensor.
+//
+// Naming the backend that is already named does nothing, unless its device is lost, which is then opened anew.
+// The backend that the session started on keeps the driver and the device that its options gave.
 func (s *Session) SetBackend(b Backend) error {
 	if s == nil || s.state == nil {
 		return failure("SetBackend", b, errNoSession)
@@ -224,7 +231,10 @@ func (s *Session) SetBackend(b Backend) error {
 		return nil
 	}
 	c := state.config
-	c.backend, c.driver, c.index = b, nil, 0
+	if b != state.first {
+		c.driver, c.index = nil, 0
+	}
+	c.backend = b
 	return state.open("SetBackend", c)
 }
 

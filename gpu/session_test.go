@@ -155,7 +155,7 @@ func TestASmallAddAllocatesLittle(t *testing.T) {
 	s, _ := onStandIn(t, cudasim.Options{})
 	x := must(gpu.FromSlice(s, make([]float32, 1024)))
 	allocations := testing.AllocsPerRun(500, func() { expectError(t, must(s.Tensor().Add(x, x)).Close(), nil) })
-	if allocations > 4 {
+	if allocations > 2 {
 		t.Errorf("Add makes %v Go allocations", allocations)
 	}
 }

@@ -193,6 +193,7 @@ func TestBadInput(t *testing.T) {
 	fails(zk.ErrOutsideSubgroup, "G2")(groth16.Prove(s, f.system, altered(func(pk *gnarkbn254.ProvingKey) {
 		pk.G2.B[1] = curve.MapToCurve2(&curve.E2{A0: fp.NewElement(7)})
 	}), good))
+	fails(invalid, "unblinded")(groth16.Prove(s, f.system, altered(func(pk *gnarkbn254.ProvingKey) { pk.G1.Delta.SetInfinity() }), good))
 	fails(invalid, "witness is nil")(groth16.Prove(s, f.system, f.pk, nil))
 	fails(invalid, "option is nil")(groth16.Prove(s, f.system, f.pk, good, nil))
 	fails(invalid, "not over BN254")(groth16.Prove(s, f.system, f.pk, must(witness.New(ecc.BLS12_381.ScalarField()))))

@@ -9,6 +9,7 @@ import (
 
 	curve "github.com/consensys/gnark-crypto/ecc/bn254"
 	"github.com/consensys/gnark-crypto/ecc/bn254/fr"
+	"github.com/consensys/gnark-crypto/parallel"
 	"github.com/consensys/gnark/backend"
 	"github.com/consensys/gnark/backend/groth16"
 	groth16bn254 "github.com/consensys/gnark/backend/groth16/bn254"
@@ -19,7 +20,6 @@ import (
 	"github.com/puregpu/puregpu/gpu"
 	"github.com/puregpu/puregpu/gpu/zk"
 	"github.com/puregpu/puregpu/gpu/zk/bn254"
-	"github.com/puregpu/puregpu/internal/parallel"
 )
 
 // Prove is gnark's groth16.Prove on a session. It copies the key for one proof: for more, keep a [Prover].
@@ -74,12 +74,9 @@ func (p *Prover) Prove(ctx context.Context, w witness.Witness, options ...backen
 
 func wipe(secrets ...[]fr.Element) {
 	for _, secret := range secrets {
-		parallel.For(len(secret), grain, func(start, end int) { clear(secret[start:end]) })
+		parallel.Execute(len(secret), func(start, end int) { clear(secret[start:end]) })
 	}
 }
-
-// grain is the fewest elements that are worth a core to move.
-const grain = 1 << 14
 
 func (p *Prover) solve(w witness.Witness, options []backend.ProverOption) (*cs.R1CSSolution, error) {
 	if w == nil {
@@ -124,9 +121,9 @@ func (p *Prover) sum(o zk.Ops, solution *cs.R1CSSolution) (s sums, err error) {
 		func() error {
 			return g1.FixedMSM(s.private[:], p.private, solution.W[p.system.GetNbPublicVariables():])
 		},
-		func() error { return g1.ResidentMSM(s.z[:], p.z, quotient) },
-		func() error { return g1.ResidentMSM(s.b[:], p.b, forBoth) },
-		func() error { return bn254.G2(o).ResidentMSM(s.b2[:], p.b2, forBoth) },
+		func() error { return g1.FixedMSMVector(s.z[:], p.z, quotient) },
+		func() error { return g1.FixedMSMVector(s.b[:], p.b, forBoth) },
+		func() error { return bn254.G2(o).FixedMSMVector(s.b2[:], p.b2, forBoth) },
 	} {
 		if err := step(); err != nil {
 			return s, err
@@ -137,7 +134,7 @@ func (p *Prover) sum(o zk.Ops, solution *cs.R1CSSolution) (s sums, err error) {
 
 func pick(values []fr.Element, wires []int) []fr.Element {
 	picked := make([]fr.Element, len(wires))
-	parallel.For(len(wires), grain, func(start, end int) {
+	parallel.Execute(len(wires), func(start, end int) {
 		for i := start; i < end; i++ {
 			picked[i] = values[wires[i]]
 		}
@@ -163,10 +160,12 @@ func (p *Prover) quotient(f bn254.Resident, solution *cs.R1CSSolution) (*bn254.V
 		do(func() error { return f.Write(view(i*n, len(values)), values) })
 	}
 	a, b, c, factors := view(0, n), view(n, n), view(2*n, n), view(0, 2*n)
-	do(func() error { return f.InverseNTT(all, all, p.domain, zk.Options{ReversedOutput: true}) })
-	do(func() error { return f.NTT(factors, factors, p.domain, zk.Options{Coset: true, ReversedInput: true}) })
+	do(func() error { return f.InverseNTT(all, all, p.domain, zk.NTTOptions{ReversedOutput: true}) })
+	do(func() error {
+		return f.NTT(factors, factors, p.domain, zk.NTTOptions{Coset: true, ReversedInput: true})
+	})
 	do(func() error { return f.Mul(a, a, b) })
-	do(func() error { return f.InverseNTT(a, a, p.domain, zk.Options{Coset: true, ReversedOutput: true}) })
+	do(func() error { return f.InverseNTT(a, a, p.domain, zk.NTTOptions{Coset: true, ReversedOutput: true}) })
 	do(func() error { return f.Sub(a, a, c) })
 	do(func() error { return f.Scale(a, a, p.vanishingInverse) })
 	return view(0, n-1), err

@@ -113,6 +113,8 @@ func (p *Prover) load(pk *groth16bn254.ProvingKey, options zk.BasesOptions) (err
 
 	if !p.alpha.IsOnCurve() || !p.beta.IsOnCurve() || !p.delta.IsOnCurve() || !p.beta2.IsOnCurve() || !p.delta2.IsOnCurve() {
 		return fmt.Errorf("the proving key's α, β or δ: %w", zk.ErrNotOnCurve)
+	} else if p.delta.IsInfinity() || p.delta2.IsInfinity() {
+		return invalid("the proving key's δ is infinity, which would leave proofs unblinded")
 	}
 	for _, list := range []struct {
 		name   string

@@ -1,15 +1,14 @@
 package metal
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/adapters"
 )
 
 const (
@@ -38,20 +37,17 @@ func findAdapters(mtl *api) ([]*adapter, error) {
 	if major < oldestMacOS {
 		return nil, fmt.Errorf("it needs macOS %d, and this is %q", oldestMacOS, system)
 	}
-	var adapters []*adapter
+	var found []*adapter
 	for _, handle := range mtl.devices() {
 		a := &adapter{api: mtl, handle: handle, macOS: major}
 		a.describe("macOS " + version)
-		adapters = append(adapters, a)
+		found = append(found, a)
 	}
-	if adapters == nil {
+	if found == nil {
 		return nil, errors.New("the system has no Metal device")
 	}
-	slices.SortStableFunc(adapters, func(a, b *adapter) int { return cmp.Compare(a.rank(), b.rank()) })
-	for index, a := range adapters {
-		a.info.Index = index
-	}
-	return adapters, nil
+	adapters.Sort(found)
+	return found, nil
 }
 
 // devices returns each MTLDevice, retained. The list may be empty without a display.
@@ -70,9 +66,8 @@ func (a *api) devices() []object {
 	return handles
 }
 
-func (a *adapter) rank() int {
-	return slices.Index([]bool{a.unusable == nil && a.info.IsDiscrete, a.unusable == nil, true}, true)
-}
+// Facts implements adapters.Adapter.
+func (a *adapter) Facts() (*driver.Info, error) { return &a.info, a.unusable }
 
 func (a *adapter) describe(system string) {
 	supports := func(family uintptr) bool { return a.Ask(a.handle, a.sel.SupportsFamily, family) }

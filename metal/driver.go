@@ -16,6 +16,8 @@ import (
 	"sync"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/adapters"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // Options configures a Driver. The zero value is the usual case.
@@ -53,13 +55,21 @@ func New(options Options) *Driver {
 	return d
 }
 
+// made returns d or, in place of a nil or zero driver, one that never starts.
+func (d *Driver) made() *Driver {
+	if d == nil || d.adapters == nil {
+		return &Driver{adapters: errs.NoDriver[[]*adapter]}
+	}
+	return d
+}
+
 // Backend returns [driver.Metal].
 func (*Driver) Backend() driver.Backend { return driver.Metal }
 
 // Requirements names the libraries, all of which come with macOS.
 func (d *Driver) Requirements() driver.Requirements {
 	r := driver.Requirements{Install: "macOS 12 or later"}
-	if d.options.Library != "" {
+	if d.made().options.Library != "" {
 		r.Libraries = []string{d.options.Library}
 	} else if runtime.GOOS == "darwin" {
 		r.Libraries = slices.Clone(systemLibraries[:])
@@ -82,24 +92,18 @@ func (d *Driver) load() (adapters []*adapter, err error) {
 
 // Devices lists discrete GPUs first.
 func (d *Driver) Devices() ([]driver.Info, error) {
-	adapters, err := d.adapters()
-	var infos []driver.Info
-	for _, a := range adapters {
-		infos = append(infos, a.info)
-	}
-	return infos, err
+	return adapters.Infos(d.made().adapters())
 }
 
 // Open opens the device with the given index, or says what it lacks.
 func (d *Driver) Open(index int) (driver.Device, error) {
-	adapters, err := d.adapters()
-	switch {
-	case err != nil:
+	found, err := d.made().adapters()
+	if err != nil {
 		return nil, err
-	case index < 0 || index >= len(adapters):
-		return nil, fmt.Errorf("%w: there is no Metal device %d among %d", driver.ErrBackendNotAvail, index, len(adapters))
-	case adapters[index].unusable != nil:
-		return nil, fmt.Errorf("%w: %s: %w", driver.ErrBackendNotAvail, adapters[index].info.Name, adapters[index].unusable)
 	}
-	return openDevice(adapters[index])
+	a, err := adapters.Pick(found, index)
+	if err != nil {
+		return nil, err
+	}
+	return openDevice(a)
 }

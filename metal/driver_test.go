@@ -65,7 +65,7 @@ func TestDevicesAreDescribedAndRanked(t *testing.T) {
 		}
 	}
 	_, err = d.Open(4)
-	expectError(t, err, driver.ErrBackendNotAvail, "no Metal device 4")
+	expectError(t, err, driver.ErrBackendNotAvail, "no device 4")
 }
 
 func TestAMacWithoutADisplayHasItsDefaultDevice(t *testing.T) {

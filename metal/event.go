@@ -1,12 +1,11 @@
 package metal
 
 import (
-	"cmp"
-	"fmt"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // event is a point in the device's queue. It owns no Metal object.
@@ -14,14 +13,8 @@ type event struct {
 	queue *queue
 	timed bool
 
-	mu    sync.Mutex
-	point point
-}
-
-// point is what an event was last recorded to stand for. Either part may be nil.
-type point struct {
-	batch   *batch
-	verdict *verdict
+	// batch is what it was last recorded to stand for, or nil.
+	batch atomic.Pointer[batch]
 }
 
 func (d *device) NewEvent(timed bool) (driver.Event, error) {
@@ -29,18 +22,6 @@ func (d *device) NewEvent(timed bool) (driver.Event, error) {
 		d.queue.timedEvents.Add(1)
 	}
 	return &event{queue: &d.queue, timed: timed}, nil
-}
-
-func (e *event) set(p point) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.point = p
-}
-
-func (e *event) get() point {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.point
 }
 
 func (e *event) Done() (bool, error) { return e.outcome(false) }
@@ -51,11 +32,10 @@ func (e *event) Wait() error {
 }
 
 func (e *event) outcome(block bool) (done bool, err error) {
-	p := e.get()
-	if !e.queue.reached(p.batch, block) {
+	if !e.queue.reached(e.batch.Load(), block) {
 		return false, nil
 	}
-	return true, cmp.Or(e.queue.lostError(), p.verdict.err())
+	return true, e.queue.lostError()
 }
 
 func (e *event) Since(start driver.Event) (time.Duration, error) {
@@ -69,11 +49,11 @@ func (e *event) Since(start driver.Event) (time.Duration, error) {
 
 func (e *event) seconds() (float64, error) {
 	if !e.timed {
-		return 0, fmt.Errorf("%w: the event is not timed", driver.ErrInvalidArgument)
+		return 0, errs.BadArgument("the event is not timed")
 	}
-	b := e.get().batch
+	b := e.batch.Load()
 	if b == nil || !b.done.Load() || b.endTime == 0 {
-		return 0, fmt.Errorf("%w: Metal gave no time for the work", driver.ErrNotSupported)
+		return 0, errs.Unsupported("Metal gave no time for the work")
 	}
 	return b.endTime, nil
 }

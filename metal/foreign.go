@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 const (
@@ -38,7 +39,7 @@ func (a *adapter) loadForeign(p *driver.Program) (_ *kernel, err error) {
 	case driver.Metallib:
 		library, err = a.readLibrary(f.Code)
 	default:
-		err = fmt.Errorf("%w: Metal takes %s and %s, not %s", driver.ErrNotSupported, driver.MSL, driver.Metallib, f.Format)
+		err = errs.Unsupported("Metal takes %s and %s, not %s", driver.MSL, driver.Metallib, f.Format)
 	}
 	if err != nil {
 		return nil, err
@@ -52,9 +53,9 @@ func (a *adapter) foreignPipeline(library object, f *driver.Foreign) (pipeline o
 	defer a.Send(function, a.sel.Release)
 	// Metal aborts on either.
 	if function == 0 || a.Send(function, a.sel.FunctionType) != functionTypeKernel {
-		return 0, nil, fmt.Errorf("%w: there is no kernel %q", driver.ErrInvalidArgument, f.Entry)
+		return 0, nil, errs.BadArgument("there is no kernel %q", f.Entry)
 	} else if a.Send(a.Send(function, a.sel.Constants), a.sel.Count) > 0 {
-		return 0, nil, fmt.Errorf("%w: %s has function constants", driver.ErrNotSupported, f.Entry)
+		return 0, nil, errs.Unsupported("%s has function constants", f.Entry)
 	}
 	var reflection, cause object
 	pipeline = a.Send(a.handle, a.sel.NewReflected, function, reflectBindings, uintptr(unsafe.Pointer(&reflection)), uintptr(unsafe.Pointer(&cause)))
@@ -67,7 +68,7 @@ func (a *adapter) foreignPipeline(library object, f *driver.Foreign) (pipeline o
 	}
 	s, err := a.match(f.Params, a.elements(a.Send(reflection, list)))
 	if err != nil {
-		err = fmt.Errorf("%w: %s %w", driver.ErrInvalidArgument, f.Entry, err)
+		err = errs.BadArgument("%s %w", f.Entry, err)
 	}
 	return pipeline, s, err
 }
@@ -102,7 +103,7 @@ func (a *adapter) match(params []driver.Param, bindings []object) (*signature, e
 func (s *signature) check(l *driver.Launch) error {
 	for i, r := range l.Buffers {
 		if r.Size > 0 && r.Offset%s.alignments[i] != 0 {
-			return fmt.Errorf("%w: buffer %d starts at offset %d, and Metal needs a multiple of %d", driver.ErrInvalidArgument, i, r.Offset, s.alignments[i])
+			return errs.BadArgument("buffer %d starts at offset %d, and Metal needs a multiple of %d", i, r.Offset, s.alignments[i])
 		}
 	}
 	return nil

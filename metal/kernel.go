@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // kernelLanguage is the MTLLanguageVersion of the embedded sources: that of macOS 12.
@@ -107,7 +108,7 @@ func (a *adapter) newKernel(library object, p *driver.Program) (_ *kernel, err e
 		if threads <= most {
 			return k, nil
 		}
-		err = fmt.Errorf("%w: %s runs it in groups of at most %d threads, not %d", driver.ErrNotSupported, a.info.Name, most, threads)
+		err = errs.Unsupported("%s runs it in groups of at most %d threads, not %d", a.info.Name, most, threads)
 	}
 	a.Send(k.pipeline, a.sel.Release)
 	return nil, err

@@ -1,6 +1,7 @@
 package metal
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -20,7 +21,7 @@ const maxCommandBuffers = 1024
 type queue struct {
 	*api
 	handle object
-	lost   verdict
+	lost   atomic.Pointer[error]
 	// timedEvents counts those that are open. Without any, no batch is asked for its time.
 	timedEvents atomic.Int64
 
@@ -34,33 +35,29 @@ type queue struct {
 type batch struct {
 	buffer   object // retained until done
 	position uint64
-	verdict  *verdict
 	done     atomic.Bool
 	endTime  float64 // in seconds, once done
 }
 
-// verdict holds the first failure of some work.
-type verdict struct{ first atomic.Pointer[error] }
+// lose retires the device after work has failed or been dropped. Metal itself would go on,
+// but the kernels behind that work read garbage for their indices, and may write anywhere.
+func (q *queue) lose(err error) { q.lost.CompareAndSwap(nil, &err) }
 
-func (v *verdict) fail(err error) { v.first.CompareAndSwap(nil, &err) }
-
-func (v *verdict) err() error {
-	if v == nil || v.first.Load() == nil {
-		return nil
+func (q *queue) lostError() error {
+	if err := q.lost.Load(); err != nil {
+		return *err
 	}
-	return *v.first.Load()
+	return nil
 }
 
-func (q *queue) lostError() error { return q.lost.err() }
-
 // commit is called inside a pool.
-func (q *queue) commit(m *dl.Messenger, buffer object, v *verdict) *batch {
+func (q *queue) commit(m *dl.Messenger, buffer object) *batch {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	m.Send(buffer, q.sel.Retain)
 	m.Send(buffer, q.sel.Commit)
 	q.committed++
-	b := &batch{buffer: buffer, position: q.committed, verdict: v}
+	b := &batch{buffer: buffer, position: q.committed}
 	q.running = append(q.running, b)
 	return b
 }
@@ -93,7 +90,7 @@ func (q *queue) retire() {
 			break
 		}
 		if status == statusError {
-			b.verdict.fail(q.explain(q.Send(b.buffer, q.sel.Error)))
+			q.lose(q.explain(q.Send(b.buffer, q.sel.Error)))
 		}
 		if q.timedEvents.Load() > 0 {
 			q.endTime = max(q.endTime, q.Float(b.buffer, q.sel.EndTime))
@@ -106,16 +103,13 @@ func (q *queue) retire() {
 	q.running = slices.Delete(q.running, 0, finished)
 }
 
-// explain turns a command buffer's NSError into ours. Metal recovers from a fault or a timeout.
+// explain turns a command buffer's NSError into ours.
 func (q *queue) explain(cause object) error {
 	switch q.Send(cause, q.sel.Code) {
-	case errorOutOfMemory:
-		return q.failure(driver.ErrOutOfMemory, cause)
-	case errorAccessRevoked, errorNotPermitted, errorDeviceRemoved:
-		q.lost.fail(q.failure(driver.ErrDeviceLost, cause))
-		return q.lostError()
+	case errorOutOfMemory, errorAccessRevoked, errorNotPermitted, errorDeviceRemoved:
+		return q.failure(driver.ErrDeviceLost, cause)
 	}
-	return q.failure(driver.ErrKernelFailed, cause)
+	return fmt.Errorf("%w: %w", driver.ErrDeviceLost, q.failure(driver.ErrKernelFailed, cause))
 }
 
 func (q *queue) close() {

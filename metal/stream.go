@@ -31,8 +31,7 @@ type stream struct {
 	messenger *dl.Messenger
 	list      commandList
 	work      int
-	last      *batch   // the newest that the stream has submitted or awaited, or nil
-	verdict   *verdict // on the work since the last event, or nil
+	last      *batch // the newest that the stream has submitted or awaited, or nil
 }
 
 func (d *device) NewStream() (driver.Stream, error) {
@@ -105,22 +104,19 @@ func (s *stream) added(work int) error {
 	return s.device.queue.lostError()
 }
 
-// submit commits the waiting commands, if there are any. A failure goes to the next event.
+// submit commits the waiting commands, if there are any.
 func (s *stream) submit() {
 	if len(s.list.commands) == 0 {
 		return
-	}
-	if s.verdict == nil {
-		s.verdict = new(verdict)
 	}
 	d, q := s.device, &s.device.queue
 	if q.lostError() == nil {
 		d.Pooled(func() {
 			e := encoder{Messenger: s.messenger, sel: &d.sel, buffer: s.messenger.Send(q.handle, d.sel.CommandBuffer)}
 			if e.buffer != 0 && e.encode(&s.list) {
-				s.last = q.commit(s.messenger, e.buffer, s.verdict)
+				s.last = q.commit(s.messenger, e.buffer)
 			} else {
-				s.verdict.fail(fmt.Errorf("%w: Metal gave no command buffer or no encoder", driver.ErrOutOfMemory))
+				q.lose(fmt.Errorf("%w: Metal gave no command buffer or no encoder", driver.ErrDeviceLost))
 			}
 		})
 	}
@@ -137,15 +133,14 @@ func (s *stream) Record(marker driver.Event) error {
 		s.list.blit(place{buffer: s.device.scratch}, place{}, blitAlignment)
 	}
 	s.submit()
-	e.set(point{s.last, s.verdict})
-	s.verdict = nil
+	e.batch.Store(s.last)
 	return s.device.queue.lostError()
 }
 
 // Await needs no command: the event's work is in the queue already, and Metal
 // holds back whatever touches the same buffers.
 func (s *stream) Await(marker driver.Event) error {
-	awaited := marker.(*event).get().batch
+	awaited := marker.(*event).batch.Load()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if awaited != nil && cmp.Or(s.last, awaited).position <= awaited.position {

@@ -150,38 +150,33 @@ func TestDoneDoesNotBlock(t *testing.T) {
 	}
 }
 
-func TestAFailureReachesOnlyItsOwnEvent(t *testing.T) {
-	r := onStandIn(t, metalsim.Options{})
-	x, y, k, other := r.upload(make([]byte, 4)), r.upload(make([]byte, 4)), r.loadStep(), r.newStream()
+func TestWorkThatFailsLosesTheDevice(t *testing.T) {
+	failWork := func(code int) func(*metalsim.Sim) { return func(sim *metalsim.Sim) { sim.FailWork(1, code) } }
 	for _, c := range []struct {
-		inject func()
+		inject func(*metalsim.Sim)
 		want   error
+		text   string
 	}{
-		{func() { r.sim.FailWork(1, metalsim.Timeout) }, driver.ErrKernelFailed},
-		{func() { r.sim.FailWork(1, metalsim.PageFault) }, driver.ErrKernelFailed},
-		{func() { r.sim.FailWork(1, metalsim.OutOfMemory) }, driver.ErrOutOfMemory},
-		{func() { r.sim.FailCall("commandBuffer", 1) }, driver.ErrOutOfMemory},
-		{func() { r.sim.FailCall("computeCommandEncoder", 1) }, driver.ErrOutOfMemory},
+		{failWork(metalsim.Timeout), driver.ErrKernelFailed, "injected"},
+		{failWork(metalsim.PageFault), driver.ErrKernelFailed, "injected"},
+		{failWork(metalsim.OutOfMemory), driver.ErrDeviceLost, "injected"},
+		{failWork(metalsim.AccessRevoked), driver.ErrDeviceLost, "injected"},
+		{failWork(metalsim.DeviceRemoved), driver.ErrDeviceLost, "injected"},
+		{func(sim *metalsim.Sim) { sim.FailCall("commandBuffer", 1) }, driver.ErrDeviceLost, "no command buffer"},
+		{func(sim *metalsim.Sim) { sim.FailCall("blitCommandEncoder", 1) }, driver.ErrDeviceLost, "no encoder"},
 	} {
-		c.inject()
-		for range 100 { // more than one command buffer
-			r.ok(r.stream.Launch(k, over(x)))
-		}
-		failed := r.record(r.stream, false)
-		r.ok(other.Zero(y))
-		r.ok(r.record(other, false).Wait())
-		expectError(t, failed.Wait(), c.want, "")
-		r.ok(r.sync())
-	}
-}
-
-func TestALostDeviceStaysLostAndCloses(t *testing.T) {
-	for _, code := range []int{metalsim.AccessRevoked, metalsim.DeviceRemoved} {
 		r := onStandIn(t, metalsim.Options{})
 		x := r.upload(make([]byte, 4))
-		r.sim.FailWork(1, code)
+		r.ok(r.sync())
+		c.inject(r.sim)
 		r.ok(r.stream.Zero(x))
-		expectError(t, r.sync(), driver.ErrDeviceLost, "injected")
-		expectError(t, r.newStream().Zero(x), driver.ErrDeviceLost, "injected")
+		done, err := r.device.NewEvent(false)
+		r.ok(err)
+		if err = r.stream.Record(done); err == nil {
+			err = done.Wait()
+		}
+		expectError(t, err, c.want, c.text)
+		expectError(t, r.newStream().Zero(x), driver.ErrDeviceLost, c.text)
+		r.ok(done.Close())
 	}
 }

@@ -1,7 +1,6 @@
 package opencl
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/adapters"
 )
 
 const (
@@ -25,8 +25,8 @@ type adapter struct {
 	cl               *functions
 	platform, handle uintptr
 	info             driver.Info
-	// lacks says why the device cannot be used, or is empty.
-	lacks string
+	// unusable says why the device does not open, or is nil.
+	unusable error
 	// translatedFlags are the compiler's flags for the translator's output.
 	translatedFlags string
 }
@@ -39,29 +39,25 @@ func findAdapters(cl *functions) ([]*adapter, error) {
 	} else if code != success {
 		return nil, fmt.Errorf("clGetPlatformIDs returned %d", code)
 	}
-	var adapters []*adapter
+	var found []*adapter
 	for _, platform := range platforms[:min(*count, maxListed)] {
 		handles := make([]uintptr, maxListed)
 		// One broken driver must not hide the others.
 		if status(cl.GetDeviceIDs.Call(platform, deviceTypeAll, maxListed, uintptr(unsafe.Pointer(&handles[0])), uintptr(unsafe.Pointer(count)))) == success {
 			for _, handle := range handles[:min(*count, maxListed)] {
-				adapters = append(adapters, describe(cl, platform, handle))
+				found = append(found, describe(cl, platform, handle))
 			}
 		}
 	}
-	if len(adapters) == 0 {
+	if len(found) == 0 {
 		return nil, errors.New("no OpenCL driver has a device")
 	}
-	slices.SortStableFunc(adapters, func(a, b *adapter) int { return cmp.Compare(a.rank(), b.rank()) })
-	for index, a := range adapters {
-		a.info.Index = index
-	}
-	return adapters, nil
+	adapters.Sort(found)
+	return found, nil
 }
 
-func (a *adapter) rank() int {
-	return slices.Index([]bool{a.info.IsDiscrete, !a.info.IsSoftware, true}, true)
-}
+// Facts implements adapters.Adapter.
+func (a *adapter) Facts() (*driver.Info, error) { return &a.info, a.unusable }
 
 func describe(cl *functions, platform, handle uintptr) *adapter {
 	a := &adapter{cl: cl, platform: platform, handle: handle, translatedFlags: "-cl-std=CL1.2 -w"}
@@ -88,13 +84,13 @@ func describe(cl *functions, platform, handle uintptr) *adapter {
 	_, err := fmt.Sscanf(a.text(deviceVersion), "OpenCL %d.%d", &major, &minor)
 	switch {
 	case err != nil || major == 1 && minor < 2:
-		a.lacks = "OpenCL 1.2"
+		a.unusable = errors.New("it lacks OpenCL 1.2")
 	case a.number(deviceHasCompiler) == 0:
-		a.lacks = "a compiler"
+		a.unusable = errors.New("it lacks a compiler")
 	case a.number(deviceLittleEndian) == 0:
-		a.lacks = "little-endian memory"
+		a.unusable = errors.New("it lacks little-endian memory")
 	case a.text(deviceProfile) != "FULL_PROFILE" && !slices.Contains(extensions, "cles_khr_int64"):
-		a.lacks = "64-bit integers"
+		a.unusable = errors.New("it lacks 64-bit integers")
 	}
 	return a
 }

@@ -10,7 +10,9 @@ import (
 	"sync"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/adapters"
 	"github.com/puregpu/puregpu/internal/dl"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // Options configures a Driver. The zero value is the usual case.
@@ -48,6 +50,14 @@ func New(options Options) *Driver {
 	return d
 }
 
+// made returns d or, in place of a nil or zero driver, one that never starts.
+func (d *Driver) made() *Driver {
+	if d == nil || d.adapters == nil {
+		return &Driver{adapters: errs.NoDriver[[]*adapter]}
+	}
+	return d
+}
+
 // Backend returns driver.OpenCL.
 func (*Driver) Backend() driver.Backend { return driver.OpenCL }
 
@@ -63,7 +73,7 @@ func (d *Driver) Requirements() driver.Requirements {
 	case "windows":
 		r.Libraries = []string{"OpenCL.dll"}
 	}
-	if d.options.Library != "" {
+	if d.made().options.Library != "" {
 		r.Libraries = []string{d.options.Library}
 	}
 	return r
@@ -87,25 +97,19 @@ func (d *Driver) load() ([]*adapter, error) {
 
 // Devices lists discrete GPUs, then integrated ones, and processors last.
 func (d *Driver) Devices() ([]driver.Info, error) {
-	adapters, err := d.adapters()
-	var infos []driver.Info
-	for _, a := range adapters {
-		infos = append(infos, a.info)
-	}
-	return infos, err
+	return adapters.Infos(d.made().adapters())
 }
 
 // Open opens the device with the given index, or says what it lacks.
 func (d *Driver) Open(index int) (opened driver.Device, err error) {
-	adapters, err := d.adapters()
-	switch {
-	case err != nil:
+	found, err := d.made().adapters()
+	if err != nil {
 		return nil, err
-	case index < 0 || index >= len(adapters):
-		return nil, fmt.Errorf("%w: there is no device %d among %d", driver.ErrBackendNotAvail, index, len(adapters))
-	case adapters[index].lacks != "":
-		return nil, fmt.Errorf("%w: %s lacks %s", driver.ErrBackendNotAvail, adapters[index].info.Name, adapters[index].lacks)
 	}
-	dl.KeepSignalHandlers(func() { opened, err = openDevice(adapters[index], d.options) })
+	a, err := adapters.Pick(found, index)
+	if err != nil {
+		return nil, err
+	}
+	dl.KeepSignalHandlers(func() { opened, err = openDevice(a, d.options) })
 	return opened, err
 }

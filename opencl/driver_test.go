@@ -9,9 +9,9 @@ import (
 
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/internal/dl"
+	"github.com/puregpu/puregpu/internal/kernels/selftest/gen"
 	"github.com/puregpu/puregpu/internal/standin"
 	"github.com/puregpu/puregpu/internal/testenv"
-	"github.com/puregpu/puregpu/kernels/selftest/gen"
 )
 
 func must(t *testing.T, err error) {
@@ -48,7 +48,7 @@ func TestAMissingOrOldLoaderSaysWhy(t *testing.T) {
 
 func TestADeviceThatLacksSomethingDoesNotOpen(t *testing.T) {
 	lesser := *openFirst(t, "off").adapter
-	lesser.lacks = "a compiler"
+	lesser.unusable = errors.New("it lacks a compiler")
 	d := &Driver{adapters: func() ([]*adapter, error) { return []*adapter{&lesser}, nil }}
 	_, err := d.Open(0)
 	expectError(t, err, driver.ErrBackendNotAvail, "lacks a compiler")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // failure returns nil for success. Otherwise it wraps the sentinel that the status implies, or else kind.
@@ -14,9 +15,9 @@ func failure(function string, code status, kind error) error {
 	case errAllocation, errOutOfHostMemory, errBufferSize:
 		kind = driver.ErrOutOfMemory
 	case errMisaligned:
-		return fmt.Errorf("%w: the device cannot bind a buffer at that offset", driver.ErrInvalidArgument)
+		return errs.BadArgument("the device cannot bind a buffer at that offset")
 	case errKernelName:
-		return fmt.Errorf("%w: the program has no kernel of that name", driver.ErrInvalidArgument)
+		return errs.BadArgument("the program has no kernel of that name")
 	}
 	return fmt.Errorf("%w: %s returned %d", kind, function, code)
 }

@@ -6,13 +6,14 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // loadForeign always compiles the source, because a binary does not describe its parameters.
 func (d *device) loadForeign(p *driver.Program) (uintptr, error) {
 	f := p.Foreign
 	if f.Format != driver.OpenCLC {
-		return 0, fmt.Errorf("%w: OpenCL does not load %s", driver.ErrNotSupported, f.Format)
+		return 0, errs.Unsupported("OpenCL does not load %s", f.Format)
 	}
 	handle, err := d.build(compilation{d.fromSource, f.Code, "-cl-kernel-arg-info " + d.userFlags, f.Entry, ""})
 	if err != nil {
@@ -31,7 +32,7 @@ func (d *device) checkSignature(kernel uintptr, params []driver.Param) error {
 	if err := check("clGetKernelInfo", result); err != nil {
 		return err
 	} else if int(count) != len(params) {
-		return fmt.Errorf("%w: the kernel has %d parameters, not %d", driver.ErrInvalidArgument, count, len(params))
+		return errs.BadArgument("the kernel has %d parameters, not %d", count, len(params))
 	}
 	for i, param := range params {
 		result := d.cl.GetKernelArgInfo.Call(kernel, uintptr(i), paramSpace, unsafe.Sizeof(space), uintptr(unsafe.Pointer(&space)), 0)
@@ -39,10 +40,10 @@ func (d *device) checkSignature(kernel uintptr, params []driver.Param) error {
 			return err
 		}
 		if param.IsBuffer() && space != spaceGlobal && space != spaceConstant {
-			return fmt.Errorf("%w: parameter %d is no buffer", driver.ErrInvalidArgument, i)
+			return errs.BadArgument("parameter %d is no buffer", i)
 		}
 		if !param.IsBuffer() && (space != spacePrivate || setParam(d.cl, kernel, i, make([]byte, param.Size)) != nil) {
-			return fmt.Errorf("%w: parameter %d is no value of %d bytes", driver.ErrInvalidArgument, i, param.Size)
+			return errs.BadArgument("parameter %d is no value of %d bytes", i, param.Size)
 		}
 	}
 	return nil

@@ -75,5 +75,6 @@ func (s *stream) Await(marker driver.Event) error {
 }
 
 func (s *stream) Close() error {
+	s.cl.Finish.Call(s.queue) // work is left only after a failure, which has been reported
 	return check("clReleaseCommandQueue", s.cl.ReleaseCommandQueue.Call(s.queue))
 }

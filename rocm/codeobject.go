@@ -10,6 +10,7 @@ import (
 
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/internal/cudalike"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // kernelFacts is what a code object's metadata says of one kernel.
@@ -30,7 +31,7 @@ const (
 // writes. Any other code comes back as it is.
 func (t target) unbundle(code []byte) ([]byte, error) {
 	if bytes.HasPrefix(code, []byte(compressedBundleMagic)) {
-		return nil, fmt.Errorf("%w: the bundle is compressed; build it with --no-offload-compress", driver.ErrNotSupported)
+		return nil, errs.Unsupported("the bundle is compressed; build it with --no-offload-compress")
 	}
 	table, isBundle := bytes.CutPrefix(code, []byte(bundleMagic))
 	if !isBundle {

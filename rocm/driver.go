@@ -14,6 +14,7 @@ import (
 	"github.com/puregpu/puregpu/internal/cudalike"
 	"github.com/puregpu/puregpu/internal/diskcache"
 	"github.com/puregpu/puregpu/internal/dl"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // Options choose the libraries. The zero value looks in the usual places.
@@ -93,17 +94,25 @@ func start(opts Options) (*started, error) {
 
 const install = "ROCm's HIP runtime with hiprtc on Linux, or AMD's HIP SDK on Windows, release 5 to 7"
 
+// made returns d or, in place of a nil or zero driver, one that never starts.
+func (d *Driver) made() *Driver {
+	if d == nil || d.start == nil {
+		return &Driver{start: errs.NoDriver[*started]}
+	}
+	return d
+}
+
 // Backend returns [driver.ROCm].
 func (*Driver) Backend() driver.Backend { return driver.ROCm }
 
 // Requirements names HIP's runtime and what provides it.
 func (d *Driver) Requirements() driver.Requirements {
-	return driver.Requirements{Libraries: d.options.runtimeLibraries(thisSystem()), Install: install}
+	return driver.Requirements{Libraries: d.made().options.runtimeLibraries(thisSystem()), Install: install}
 }
 
 // Devices lists the visible GPUs.
 func (d *Driver) Devices() ([]driver.Info, error) {
-	s, err := d.start()
+	s, err := d.made().start()
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +128,7 @@ func (d *Driver) Devices() ([]driver.Info, error) {
 // Open opens a device. The result also implements [driver.MemoryWrapper],
 // [driver.StreamWrapper] and, from HIP 6 on, [driver.GraphRecorder].
 func (d *Driver) Open(index int) (driver.Device, error) {
-	s, err := d.start()
+	s, err := d.made().start()
 	if err != nil {
 		return nil, err
 	}

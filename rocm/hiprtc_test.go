@@ -47,7 +47,7 @@ func compile(t *testing.T, job cudalike.Job) (code []byte, err error) {
 // portableSources returns the translated kernels of the module, by names such as "hash.SHA256".
 func portableSources(t *testing.T) map[string][]byte {
 	sources := map[string][]byte{}
-	for _, packages := range []string{"kernels/*", "kernels/*/*", "internal/kernelc/testkernels", "internal/kernelc/testkernels/*"} {
+	for _, packages := range []string{"internal/kernels/*", "internal/kernels/*/*", "internal/kernelc/testkernels", "internal/kernelc/testkernels/*"} {
 		paths, _ := filepath.Glob(filepath.Join(testenv.Root(t), packages, "gen", "builds", "*.zip"))
 		for _, path := range paths {
 			bundle, err := os.ReadFile(path)

@@ -10,6 +10,7 @@ import (
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/internal/cudalike"
 	"github.com/puregpu/puregpu/internal/dl"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 //go:embed prelude.h
@@ -35,7 +36,7 @@ func (t target) translatedJob(source []byte) cudalike.Job {
 
 func (d *device) Load(p *driver.Program) (k driver.Kernel, err error) {
 	if p.Needs.ComputeCapability > 0 {
-		return nil, fmt.Errorf("%w: %s runs on CUDA alone", driver.ErrNotSupported, p.Name)
+		return nil, errs.Unsupported("%s runs on CUDA alone", p.Name)
 	}
 	if err := d.CheckFits(p); err != nil {
 		return nil, err
@@ -64,7 +65,7 @@ func (d *device) withCode(p *driver.Program, load func(code []byte) error) error
 	case p.Foreign.Format == driver.HIPCodeObject:
 		return load(p.Foreign.Code)
 	}
-	return fmt.Errorf("%w: ROCm takes HIP source or a code object, not %s", driver.ErrNotSupported, p.Foreign.Format)
+	return errs.Unsupported("ROCm takes HIP source or a code object, not %s", p.Foreign.Format)
 }
 
 func (d *device) loadCode(p *driver.Program, code []byte) (driver.Kernel, error) {
@@ -110,10 +111,9 @@ func (d *device) checkCode(p *driver.Program, code []byte) (*kernelFacts, error)
 	case p.Needs.Subgroups && p.Foreign == nil && facts.waveSize != d.target.waveSize:
 		return nil, fmt.Errorf("%w: hiprtc compiled for waves of %d, and the device has %d", driver.ErrKernelFailed, facts.waveSize, d.target.waveSize)
 	case threads > facts.maxThreads:
-		return nil, fmt.Errorf("%w: it was compiled for groups of up to %d threads, not %d", driver.ErrInvalidArgument, facts.maxThreads, threads)
+		return nil, errs.BadArgument("it was compiled for groups of up to %d threads, not %d", facts.maxThreads, threads)
 	case facts.sharedBytes+p.DynamicSharedMemory > limit:
-		return nil, fmt.Errorf("%w: it needs %d bytes of shared memory, and the limit is %d",
-			driver.ErrNotSupported, facts.sharedBytes+p.DynamicSharedMemory, limit)
+		return nil, errs.Unsupported("it needs %d bytes of shared memory, and the limit is %d", facts.sharedBytes+p.DynamicSharedMemory, limit)
 	}
 	return facts, nil
 }

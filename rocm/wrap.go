@@ -7,6 +7,7 @@ import (
 
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/internal/cudalike"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 func (d *device) WrapMemory(address uint64, size int) (driver.Memory, error) {
@@ -34,11 +35,11 @@ func (d *device) checkRange(address uint64, size int) error {
 	case err != nil:
 		return err
 	case memoryType != onDevice:
-		return fmt.Errorf("%w: it is not device memory", driver.ErrInvalidArgument)
+		return errs.BadArgument("it is not device memory")
 	case int(owner) != d.Facts.Index:
-		return fmt.Errorf("%w: it is on device %d, not %d", driver.ErrInvalidArgument, owner, d.Facts.Index)
+		return errs.BadArgument("it is on device %d, not %d", owner, d.Facts.Index)
 	case uint64(size) > available:
-		return fmt.Errorf("%w: its allocation ends after %d bytes", driver.ErrInvalidArgument, available)
+		return errs.BadArgument("its allocation ends after %d bytes", available)
 	}
 	return nil
 }
@@ -48,7 +49,7 @@ func (d *device) WrapStream(handle uintptr) (driver.Stream, error) {
 	return d.BorrowStream(handle, func(handle uintptr) error {
 		return d.Context.Do(func() error {
 			if owner := d.hip.api.Invoke(hipGetStreamDeviceId, handle); int(owner) != d.Facts.Index {
-				return fmt.Errorf("%w: it is not a stream of %s", driver.ErrInvalidArgument, d.Facts)
+				return errs.BadArgument("it is not a stream of %s", d.Facts)
 			}
 			return nil
 		})

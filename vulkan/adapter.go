@@ -27,6 +27,7 @@ type adapter struct {
 	maintenance4  vkPhysicalDeviceMaintenance4Properties
 	coresNVIDIA   vkPhysicalDeviceShaderSMBuiltinsPropertiesNV
 	coresAMD      vkPhysicalDeviceShaderCoreProperties2AMD
+	matrices      matrixShape
 
 	memory      vkPhysicalDeviceMemoryProperties
 	memoryTypes memoryTypes
@@ -53,6 +54,7 @@ func probe(inst *instance, physical handle) *adapter {
 		a.probeExtendedProperties()
 		vk.GetPhysicalDeviceFeatures2.Call(physical, uintptr(unsafe.Pointer(a.features.chain(a.extensions))))
 		a.features = a.features.wanted()
+		a.matrices = a.chooseMatrices(a.offeredMatrices())
 	}
 	a.memoryTypes = chooseMemoryTypes(&a.memory, a.isUnified())
 	a.info = a.describe()
@@ -153,7 +155,7 @@ func (a *adapter) describe() driver.Info {
 		Capabilities: driver.Capabilities{
 			Float64:         a.features.core.features.shaderFloat64 != 0,
 			Subgroups:       a.hasSubgroupOperations(vkSubgroupFeatureBasicBit | vkSubgroupFeatureShuffleBit),
-			MatrixUnits:     a.features.matrices.cooperativeMatrix != 0,
+			MatrixUnits:     a.matrices != matrixShape{},
 			RawAddresses:    a.features.v12.bufferDeviceAddress != 0,
 			MaxSharedMemory: int(limits.maxComputeSharedMemorySize),
 		},
@@ -182,4 +184,12 @@ func (a *adapter) driverVersion() string {
 
 func versionString(version uint32) string {
 	return fmt.Sprintf("%d.%d.%d", version>>22&0x7f, version>>12&0x3ff, version&0xfff)
+}
+
+// Facts implements adapters.Adapter.
+func (a *adapter) Facts() (*driver.Info, error) {
+	if missing := a.missing(); len(missing) > 0 {
+		return &a.info, fmt.Errorf("it lacks %s", strings.Join(missing, ", "))
+	}
+	return &a.info, nil
 }

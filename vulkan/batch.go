@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/ints"
 )
 
 // A batch's scratch memory starts with a word of zeros. Each launch then takes
@@ -179,15 +180,17 @@ func (b *batch) zero(dst region) {
 }
 
 func (b *batch) hasRoomForLaunch() bool {
-	return alignUp(b.scratchUsed, allocationAlignment)+maxSlotSize <= scratchSize
+	return ints.RoundUp(b.scratchUsed, allocationAlignment)+maxSlotSize <= scratchSize
 }
 
 // uniformSize is the size of the block that driver.Program describes.
-func uniformSize(buffers, argsSize int) int { return alignUp(addressSize*(1+buffers)+argsSize, 16) }
+func uniformSize(buffers, argsSize int) int {
+	return ints.RoundUp(addressSize*(1+buffers)+argsSize, 16)
+}
 
 func (b *batch) launch(k *kernel, l *driver.Launch) {
 	d := b.device
-	start := alignUp(b.scratchUsed, allocationAlignment)
+	start := ints.RoundUp(b.scratchUsed, allocationAlignment)
 	b.scratchUsed = start + uniformSize(len(l.Buffers), len(l.Args))
 	// Scratch may be uncached video memory, so it is written in order and not read.
 	slot := b.scratch.Bytes()[start:]

@@ -16,11 +16,12 @@ import (
 	"path"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/adapters"
 	"github.com/puregpu/puregpu/internal/diskcache"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // Options configures a Driver. The zero value is the usual case.
@@ -84,6 +85,14 @@ func systemLibraries(goos, sdk string) (names []string) {
 	return []string{"libvulkan.so.1"}
 }
 
+// made returns d or, in place of a nil or zero driver, one that never starts.
+func (d *Driver) made() *Driver {
+	if d == nil || d.instance == nil {
+		return &Driver{instance: errs.NoDriver[*instance]}
+	}
+	return d
+}
+
 // Backend returns [driver.Vulkan].
 func (*Driver) Backend() driver.Backend { return driver.Vulkan }
 
@@ -97,34 +106,27 @@ func (d *Driver) Requirements() driver.Requirements {
 	case "darwin":
 		install = "MoltenVK (brew install molten-vk) or the Vulkan SDK"
 	}
-	return driver.Requirements{Libraries: append([]string(nil), d.libraries...), Install: install}
+	return driver.Requirements{Libraries: append([]string(nil), d.made().libraries...), Install: install}
 }
 
 // Devices lists discrete GPUs, then integrated ones, then others, and software devices last.
 func (d *Driver) Devices() ([]driver.Info, error) {
-	inst, err := d.instance()
+	inst, err := d.made().instance()
 	if err != nil {
 		return nil, err
 	}
-	infos := make([]driver.Info, len(inst.adapters))
-	for i, a := range inst.adapters {
-		infos[i] = a.info
-	}
-	return infos, nil
+	return adapters.Infos(inst.adapters, nil)
 }
 
 // Open opens the device with the given index, or says which features it lacks.
 func (d *Driver) Open(index int) (driver.Device, error) {
-	inst, err := d.instance()
+	inst, err := d.made().instance()
 	if err != nil {
 		return nil, err
 	}
-	if index < 0 || index >= len(inst.adapters) {
-		return nil, fmt.Errorf("%w: no Vulkan device %d, there are %d", driver.ErrBackendNotAvail, index, len(inst.adapters))
-	}
-	a := inst.adapters[index]
-	if missing := a.missing(); len(missing) > 0 {
-		return nil, fmt.Errorf("%w: %s lacks %s", driver.ErrBackendNotAvail, a.info, strings.Join(missing, ", "))
+	a, err := adapters.Pick(inst.adapters, index)
+	if err != nil {
+		return nil, err
 	}
 	dev, err := openDevice(a, diskcache.Open(d.cacheDir))
 	if err != nil {

@@ -42,7 +42,7 @@ func TestInfo(t *testing.T) {
 	}
 	for _, index := range []int{-1, len(infos)} {
 		_, err := validatingDriver().Open(index)
-		wantUnavailable(t, err, "no Vulkan device")
+		wantUnavailable(t, err, "there is no device")
 	}
 }
 

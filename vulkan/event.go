@@ -2,12 +2,12 @@ package vulkan
 
 import (
 	"cmp"
-	"fmt"
 	"sync"
 	"time"
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // event is a value on a queue's timeline. Only a timed one owns a Vulkan object.
@@ -31,7 +31,7 @@ func (d *device) NewEvent(timed bool) (driver.Event, error) {
 		return &event{device: d}, nil
 	}
 	if d.adapter.family.timestampValidBits == 0 {
-		return nil, fmt.Errorf("%w: %s cannot time its work", driver.ErrNotSupported, d.adapter.info.Name)
+		return nil, errs.Unsupported("%s cannot time its work", d.adapter.info.Name)
 	}
 	info := vkQueryPoolCreateInfo{
 		header:     header{sType: vkStructureTypeQueryPoolCreateInfo},
@@ -110,7 +110,7 @@ func elapsed(from, to uint64, bits uint32, nanosecondsPerTick float32) time.Dura
 
 func (e *event) ticks() (uint64, error) {
 	if e.queryPool == 0 {
-		return 0, fmt.Errorf("%w: the event is not timed", driver.ErrInvalidArgument)
+		return 0, errs.BadArgument("the event is not timed")
 	}
 	d := e.device
 	var ticks uint64

@@ -6,22 +6,27 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 func (k *kernel) createForeign(p *driver.Program, m *module) (err error) {
 	d := k.device
 	pushLimit := d.adapter.properties.limits.maxPushConstantsSize
 	if p.ArgsSize > int(pushLimit) || len(p.Writes) > driver.MaxBuffers {
-		return fmt.Errorf("%w: the device takes %d buffers and %d bytes of push constants", driver.ErrNotSupported, driver.MaxBuffers, pushLimit)
+		return errs.Unsupported("the device takes %d buffers and %d bytes of push constants", driver.MaxBuffers, pushLimit)
 	}
 	if mismatch := m.reflect().mismatch(p); mismatch != "" {
-		return fmt.Errorf("%w: the SPIR-V %s", driver.ErrInvalidArgument, mismatch)
+		return errs.BadArgument("the SPIR-V %s", mismatch)
 	}
 	k.foreign = new(layout)
 	if err := k.foreign.create(d, vkDescriptorTypeStorageBuffer, len(p.Writes), pushLimit); err != nil {
 		return err
 	}
-	k.pipeline, err = d.createPipeline(p, m.words, p.Foreign.Entry, k.foreign)
+	stage := computeStage(p.Foreign.Entry)
+	if p.Needs.Subgroups {
+		d.adapter.pinSubgroups(&stage, p)
+	}
+	k.pipeline, err = d.createPipeline(m.words, stage, k.foreign)
 	return err
 }
 
@@ -31,8 +36,7 @@ func (b *batch) bindForeign(to *layout, l *driver.Launch) (err error) {
 	regions := make([]region, len(l.Buffers))
 	for i, r := range l.Buffers {
 		if r.Size == 0 || r.Size > int(limits.maxStorageBufferRange) || uint64(r.Offset)%limits.minStorageBufferOffsetAlignment != 0 {
-			return fmt.Errorf("%w: buffer %d has %d bytes at offset %d, and the device binds 1 to %d at a multiple of %d",
-				driver.ErrInvalidArgument, i, r.Size, r.Offset, limits.maxStorageBufferRange, limits.minStorageBufferOffsetAlignment)
+			return errs.BadArgument("buffer %d has %d bytes at offset %d, and the device binds 1 to %d at a multiple of %d", i, r.Size, r.Offset, limits.maxStorageBufferRange, limits.minStorageBufferOffsetAlignment)
 		}
 		regions[i] = locate(r.Memory, r.Offset, r.Size)
 	}

@@ -35,7 +35,7 @@ func (g *graph) endBatch(s *stream) error {
 		return nil
 	}
 	s.open, g.batches = nil, append(g.batches, b)
-	return b.end()
+	return classify(b.end(), driver.ErrOutOfMemory)
 }
 
 func (g *graph) Replay(on driver.Stream) error {

@@ -17,6 +17,8 @@ type instance struct {
 	handle   handle
 	vk       instanceFunctions
 	adapters []*adapter
+	// listMatrices is 0 unless some driver has cooperative matrices.
+	listMatrices dl.Proc
 }
 
 // plainInstances holds the instance without validation for each library, since
@@ -70,6 +72,7 @@ func newInstance(library *dl.Library, validate func(string)) (*instance, error) 
 	if err := bind(&inst.vk, getProcAddr, inst.handle); err != nil {
 		return nil, err
 	}
+	inst.listMatrices = dl.Proc(getProcAddr.Call(inst.handle, uintptr(unsafe.Pointer(cString("vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR")))))
 	if err = inst.findAdapters(); err == nil && validate != nil {
 		err = forwardMessages(getProcAddr, inst.handle, validate)
 	}

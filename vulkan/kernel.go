@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // kernel is a compute pipeline.
@@ -22,7 +23,7 @@ type kernel struct {
 func (d *device) Load(p *driver.Program) (driver.Kernel, error) {
 	a := d.adapter
 	unsupported := func(need string) error {
-		return fmt.Errorf("%w: %s needs %s, which %s lacks", driver.ErrNotSupported, p.Name, need, a.info.Name)
+		return errs.Unsupported("%s needs %s, which %s lacks", p.Name, need, a.info.Name)
 	}
 	if need := a.unmetNeed(p); need != "" {
 		return nil, unsupported(need)
@@ -43,7 +44,7 @@ func (d *device) Load(p *driver.Program) (driver.Kernel, error) {
 	}
 	k := &kernel{device: d, name: p.Name, writes: slices.Clone(p.Writes), groupThreads: groupThreads(p)}
 	if p.Foreign == nil {
-		k.pipeline, err = d.createPipeline(p, module.withModes(floatModes(&a.floatControls)), "main", &d.translated)
+		err = k.createTranslated(p, module)
 	} else {
 		err = k.createForeign(p, module)
 	}
@@ -54,11 +55,27 @@ func (d *device) Load(p *driver.Program) (driver.Kernel, error) {
 	return k, nil
 }
 
+func (k *kernel) createTranslated(p *driver.Program, m *module) (err error) {
+	d, a, stage := k.device, k.device.adapter, computeStage("main")
+	hasMatrices := slices.Contains(m.capabilities, spvCapabilityCooperativeMatrixKHR)
+	if hasMatrices {
+		if !a.info.Capabilities.MatrixUnits {
+			return errs.Unsupported("%s has no float16 matrices with sides of 8 or 16", a.info.Name)
+		}
+		stage.pSpecializationInfo = a.matrices.specialization()
+	}
+	if p.Needs.Subgroups || hasMatrices {
+		a.pinSubgroups(&stage, p)
+	}
+	k.pipeline, err = d.createPipeline(m.withModes(floatModes(&a.floatControls)), stage, &d.translated)
+	return err
+}
+
 func codeOf(p *driver.Program) ([]byte, error) {
 	if p.Foreign == nil {
 		return p.Build(driver.SPIRV)
 	} else if p.Foreign.Format != driver.SPIRV {
-		return nil, fmt.Errorf("%w: Vulkan does not load %s", driver.ErrNotSupported, p.Foreign.Format)
+		return nil, errs.Unsupported("Vulkan does not load %s", p.Foreign.Format)
 	}
 	return p.Foreign.Code, nil
 }
@@ -113,7 +130,7 @@ func (a *adapter) unmetCapability(capability uint32) string {
 		spvCapabilityUniformAndStorageBuffer8BitAccess:  {"8-bit uniforms", v12.uniformAndStorageBuffer8BitAccess != 0},
 		spvCapabilityUniformAndStorageBuffer16BitAccess: {"16-bit uniforms", v11.uniformAndStorageBuffer16BitAccess != 0},
 		spvCapabilityVulkanMemoryModel:                  {"vulkanMemoryModel", v12.vulkanMemoryModel != 0},
-		spvCapabilityCooperativeMatrixKHR:               {"cooperative matrices", a.info.Capabilities.MatrixUnits},
+		spvCapabilityCooperativeMatrixKHR:               {"cooperative matrices", a.features.matrices.cooperativeMatrix != 0},
 		spvCapabilityGroupNonUniformVote:                {"subgroup votes", subgroups(vkSubgroupFeatureVoteBit)},
 		spvCapabilityGroupNonUniformArithmetic:          {"subgroup arithmetic", subgroups(vkSubgroupFeatureArithmeticBit)},
 		spvCapabilityGroupNonUniformBallot:              {"subgroup ballots", subgroups(vkSubgroupFeatureBallotBit)},
@@ -126,7 +143,15 @@ func (a *adapter) unmetCapability(capability uint32) string {
 	return need.name
 }
 
-func (d *device) createPipeline(p *driver.Program, code []uint32, entry string, l *layout) (handle, error) {
+func computeStage(entry string) vkPipelineShaderStageCreateInfo {
+	return vkPipelineShaderStageCreateInfo{
+		header: header{sType: vkStructureTypePipelineShaderStageCreateInfo},
+		stage:  vkShaderStageComputeBit,
+		pName:  cString(entry),
+	}
+}
+
+func (d *device) createPipeline(code []uint32, stage vkPipelineShaderStageCreateInfo, l *layout) (handle, error) {
 	source := vkShaderModuleCreateInfo{
 		header:   header{sType: vkStructureTypeShaderModuleCreateInfo},
 		codeSize: uintptr(4 * len(code)),
@@ -139,19 +164,8 @@ func (d *device) createPipeline(p *driver.Program, code []uint32, entry string, 
 	}
 	defer d.destroy(d.vk.DestroyShaderModule, module)
 
-	info := vkComputePipelineCreateInfo{
-		header: header{sType: vkStructureTypeComputePipelineCreateInfo},
-		stage: vkPipelineShaderStageCreateInfo{
-			header: header{sType: vkStructureTypePipelineShaderStageCreateInfo},
-			stage:  vkShaderStageComputeBit,
-			module: module,
-			pName:  cString(entry),
-		},
-		layout: l.pipeline,
-	}
-	if p.Needs.Subgroups {
-		d.adapter.pinSubgroups(&info.stage, p)
-	}
+	stage.module = module
+	info := vkComputePipelineCreateInfo{header: header{sType: vkStructureTypeComputePipelineCreateInfo}, stage: stage, layout: l.pipeline}
 	result = d.vk.CreateComputePipelines.Call(d.handle, d.pipelines.handle,
 		1, uintptr(unsafe.Pointer(&info)), 0, uintptr(unsafe.Pointer(&pipeline)))
 	return pipeline, check("vkCreateComputePipelines", result)
@@ -165,10 +179,14 @@ func (a *adapter) pinSubgroups(stage *vkPipelineShaderStageCreateInfo, p *driver
 	if a.features.subgroups.computeFullSubgroups != 0 && p.GroupSize[0]%int(width) == 0 {
 		stage.flags = vkPipelineShaderStageCreateRequireFullSubgroupsBit
 	}
-	if a.features.subgroups.subgroupSizeControl != 0 && sizes.requiredSubgroupSizeStages&vkShaderStageComputeBit != 0 &&
-		sizes.minSubgroupSize <= width && width <= sizes.maxSubgroupSize &&
-		groupThreads(p) <= int(width)*int(sizes.maxComputeWorkgroupSubgroups) {
+	if a.canRequireWidth() && groupThreads(p) <= int(width)*int(sizes.maxComputeWorkgroupSubgroups) {
 		required := &vkPipelineShaderStageRequiredSubgroupSizeCreateInfo{requiredSubgroupSize: width}
 		stage.extend(&required.header, vkStructureTypePipelineShaderStageRequiredSubgroupSizeCreateInfo)
 	}
+}
+
+func (a *adapter) canRequireWidth() bool {
+	width, sizes := a.properties11.subgroupSize, &a.subgroupSizes
+	return a.features.subgroups.subgroupSizeControl != 0 && sizes.requiredSubgroupSizeStages&vkShaderStageComputeBit != 0 &&
+		sizes.minSubgroupSize <= width && width <= sizes.maxSubgroupSize
 }

@@ -258,7 +258,7 @@ func TestPipelinesAreSavedWithoutClose(t *testing.T) {
 		t.Error("a second device did not load the cache")
 	}
 
-	files, _ := filepath.Glob(filepath.Join(dir, "*"))
+	files, _ := filepath.Glob(filepath.Join(dir, "*", "*"))
 	first.must(os.WriteFile(files[0], []byte("damaged"), 0o600))
 	third := newPlainRig(t, dir)
 	s, x := third.stream(), third.buffer(256)
@@ -277,7 +277,7 @@ func TestPipelinesAreSavedOnClose(t *testing.T) {
 	k, err := dev.Load(program(t, "add", driver.SPIRV, compile(t, addBody)))
 	r.must(err)
 	r.must(errors.Join(k.Close(), dev.Close()))
-	if files, _ := os.ReadDir(dir); len(files) != 1 {
+	if files, _ := filepath.Glob(filepath.Join(dir, "*", "*")); len(files) != 1 {
 		t.Errorf("the cache holds %v", files)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/ints"
 )
 
 const (
@@ -93,15 +94,13 @@ type slab struct {
 	live   int // allocations; 0 in a slab that is not shared
 }
 
-func alignUp(size, alignment int) int { return (size + alignment - 1) &^ (alignment - 1) }
-
 func (p *pool) alloc(size int) (*memory, error) {
 	if limit := p.device.adapter.info.Capabilities.MaxBufferSize; uint64(size) > limit {
 		return nil, fmt.Errorf("%w: %d bytes are over the device's limit of %d for one buffer",
 			driver.ErrOutOfMemory, size, limit)
 	}
 	m := &memory{pool: p, size: size}
-	padded := alignUp(size, allocationAlignment)
+	padded := ints.RoundUp(size, allocationAlignment)
 	if padded <= maxSharedSize {
 		// Where a whole slab no longer fits, the size alone still may.
 		if err := p.share(m, padded); err == nil {
@@ -153,7 +152,7 @@ func (p *pool) free(m *memory) {
 	p.mu.Lock()
 	if s.live > 0 {
 		s.live--
-		s.unused.add(span{uint64(m.offset), uint64(m.offset + alignUp(m.size, allocationAlignment))})
+		s.unused.add(span{uint64(m.offset), uint64(m.offset + ints.RoundUp(m.size, allocationAlignment))})
 	}
 	empty := s.live == 0
 	if empty {

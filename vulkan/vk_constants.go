@@ -66,6 +66,7 @@ const (
 	vkStructureTypeValidationFeaturesEXT                             = 1000247000
 	vkStructureTypePhysicalDeviceMaintenance4Properties              = 1000413001
 	vkStructureTypePhysicalDeviceCooperativeMatrixFeaturesKHR        = 1000506000
+	vkStructureTypeCooperativeMatrixPropertiesKHR                    = 1000506001
 )
 
 const (
@@ -93,6 +94,10 @@ const (
 	vkSubgroupFeatureBallotBit          = 0x8
 	vkSubgroupFeatureShuffleBit         = 0x10
 	vkSubgroupFeatureShuffleRelativeBit = 0x20
+
+	vkComponentTypeFloat16KHR = 0
+	vkComponentTypeFloat32KHR = 1
+	vkScopeSubgroupKHR        = 3
 
 	vkShaderFloatControlsIndependence32BitOnly = 0
 	vkShaderFloatControlsIndependenceNone      = 2

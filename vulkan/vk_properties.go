@@ -155,6 +155,19 @@ type vkPhysicalDeviceCooperativeMatrixFeaturesKHR struct {
 	_                 uint32
 }
 
+type vkCooperativeMatrixPropertiesKHR struct {
+	header
+	rows                   uint32 `c:"MSize"`
+	columns                uint32 `c:"NSize"`
+	depth                  uint32 `c:"KSize"`
+	aType                  uint32 `c:"AType"`
+	bType                  uint32 `c:"BType"`
+	cType                  uint32 `c:"CType"`
+	resultType             uint32 `c:"ResultType"`
+	saturatingAccumulation uint32
+	scope                  uint32
+}
+
 type vkQueueFamilyProperties struct {
 	queueFlags         uint32
 	queueCount         uint32

@@ -269,11 +269,24 @@ type vkShaderModuleCreateInfo struct {
 
 type vkPipelineShaderStageCreateInfo struct {
 	header
-	flags  uint32
-	stage  uint32
-	module handle
-	pName  *byte
-	_      uintptr
+	flags               uint32
+	stage               uint32
+	module              handle
+	pName               *byte
+	pSpecializationInfo *vkSpecializationInfo
+}
+
+type vkSpecializationInfo struct {
+	mapEntryCount uint32
+	pMapEntries   *vkSpecializationMapEntry
+	dataSize      uintptr
+	pData         *uint32
+}
+
+type vkSpecializationMapEntry struct {
+	constantID uint32
+	offset     uint32
+	size       uintptr
 }
 
 type vkPipelineShaderStageRequiredSubgroupSizeCreateInfo struct {

@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/adapters"
 	"github.com/puregpu/puregpu/internal/dl"
 	"github.com/puregpu/puregpu/internal/pci"
 )
@@ -41,25 +42,21 @@ func findAdapters(wgpu *functions, version string, options Options) ([]*adapter,
 	}
 	handles := make([]handle, wgpu.InstanceEnumerateAdapters.Call(instance, 0, 0)+spareHandles)
 	handles = handles[:wgpu.InstanceEnumerateAdapters.Call(instance, 0, uintptr(unsafe.Pointer(&handles[0])))]
-	var adapters []*adapter
+	var found []*adapter
 	for _, h := range handles {
 		if a := (&adapter{wgpu: wgpu, handle: h}); a.describe(version, options) {
-			adapters = append(adapters, a)
+			found = append(found, a)
 		}
 	}
-	if len(adapters) == 0 {
+	if len(found) == 0 {
 		return nil, errors.New(version + " finds no Vulkan, Metal or Direct3D 12 device")
 	}
-	slices.SortStableFunc(adapters, func(a, b *adapter) int { return cmp.Compare(a.rank(), b.rank()) })
-	for index, a := range adapters {
-		a.info.Index = index
-	}
-	return adapters, nil
+	adapters.Sort(found)
+	return found, nil
 }
 
-func (a *adapter) rank() int {
-	return slices.Index([]bool{a.info.IsDiscrete, !a.info.IsSoftware, true}, true)
-}
+// Facts implements adapters.Adapter.
+func (a *adapter) Facts() (*driver.Info, error) { return &a.info, nil }
 
 func (a *adapter) describe(version string, options Options) (ok bool) {
 	var about adapterInfo

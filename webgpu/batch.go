@@ -11,6 +11,7 @@ import (
 
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/internal/dl"
+	"github.com/puregpu/puregpu/internal/ints"
 )
 
 const (
@@ -64,7 +65,7 @@ func (d *device) batchFor(s *stream, bytes int) (*batch, error) {
 }
 
 func (d *device) nextSlot() int {
-	return roundUp(len(d.staged), int(d.limits.minUniformBufferOffsetAlignment))
+	return ints.RoundUp(len(d.staged), int(d.limits.minUniformBufferOffsetAlignment))
 }
 
 // stage returns zeroed bytes that the open batch finds at offset in scratch.

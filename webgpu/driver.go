@@ -12,7 +12,9 @@ import (
 	"sync"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/adapters"
 	"github.com/puregpu/puregpu/internal/dl"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // majorVersion is the one release series whose structs and constants abi.go has.
@@ -49,6 +51,14 @@ func New(options Options) *Driver {
 	return d
 }
 
+// made returns d or, in place of a nil or zero driver, one that never starts.
+func (d *Driver) made() *Driver {
+	if d == nil || d.adapters == nil {
+		return &Driver{adapters: errs.NoDriver[[]*adapter]}
+	}
+	return d
+}
+
 // Backend returns driver.WebGPU.
 func (*Driver) Backend() driver.Backend { return driver.WebGPU }
 
@@ -66,7 +76,7 @@ func (d *Driver) Requirements() driver.Requirements {
 			r.Libraries = append(r.Libraries, filepath.Join(filepath.Dir(program), r.Libraries[0]))
 		}
 	}
-	if d.options.Library != "" {
+	if d.made().options.Library != "" {
 		r.Libraries = []string{d.options.Library}
 	}
 	return r
@@ -103,26 +113,22 @@ func (d *Driver) load() ([]*adapter, error) {
 // Devices lists discrete GPUs, then integrated ones, and software last. The width
 // of a device's own subgroups is known only once it is open, and is 0 here.
 func (d *Driver) Devices() ([]driver.Info, error) {
-	adapters, err := d.adapters()
-	var infos []driver.Info
-	for _, a := range adapters {
-		infos = append(infos, a.info)
-	}
-	return infos, err
+	return adapters.Infos(d.made().adapters())
 }
 
 // Open opens the device with the given index.
 func (d *Driver) Open(index int) (driver.Device, error) {
-	adapters, err := d.adapters()
+	found, err := d.made().adapters()
 	if err != nil {
 		return nil, err
 	}
-	if index < 0 || index >= len(adapters) {
-		return nil, fmt.Errorf("%w: there is no device %d among %d", driver.ErrBackendNotAvail, index, len(adapters))
+	a, err := adapters.Pick(found, index)
+	if err != nil {
+		return nil, err
 	}
 	var opened *device
-	if dl.KeepSignalHandlers(func() { opened, err = openDevice(adapters[index]) }); err != nil {
-		return nil, fmt.Errorf("%w: opening %s: %w", driver.ErrBackendNotAvail, adapters[index].info.Name, err)
+	if dl.KeepSignalHandlers(func() { opened, err = openDevice(a) }); err != nil {
+		return nil, fmt.Errorf("%w: opening %s: %w", driver.ErrBackendNotAvail, a.info.Name, err)
 	}
 	return opened, nil
 }

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // kernel is a compute pipeline.
@@ -25,7 +26,7 @@ func (d *device) Load(p *driver.Program) (driver.Kernel, error) {
 		load = d.loadForeign
 	}
 	if need := d.unmetNeed(p); need != "" {
-		return nil, fmt.Errorf("%w: %s needs %s, which %s lacks", driver.ErrNotSupported, p.Name, need, d.info.Name)
+		return nil, errs.Unsupported("%s needs %s, which %s lacks", p.Name, need, d.info.Name)
 	}
 	k, err := load(p)
 	if err != nil {
@@ -73,7 +74,7 @@ var readOnlyStorage = regexp.MustCompile(`\bvar\s*<\s*storage\s*(,\s*read\s*)?,?
 func (d *device) loadForeign(p *driver.Program) (*kernel, error) {
 	f, buffers := p.Foreign, 0
 	if f.Format != driver.WGSL {
-		return nil, fmt.Errorf("%w: WebGPU takes WGSL, and not %s", driver.ErrNotSupported, f.Format)
+		return nil, errs.Unsupported("WebGPU takes WGSL, and not %s", f.Format)
 	}
 	for _, param := range f.Params {
 		if param.IsBuffer() {
@@ -88,7 +89,7 @@ func (d *device) loadForeign(p *driver.Program) (*kernel, error) {
 // watch. misfit is the kind of error for a valid module that has no such entry point.
 func (d *device) compile(source, entry string, buffers int, watched bool, misfit error) (*kernel, error) {
 	if !utf8.ValidString(source) || !utf8.ValidString(entry) || source == "" || entry == "" { // the library takes them on trust
-		return nil, fmt.Errorf("%w: the source or the entry point's name is empty, or is not UTF-8", driver.ErrInvalidArgument)
+		return nil, errs.BadArgument("the source or the entry point's name is empty, or is not UTF-8")
 	}
 	entries := make([]layoutEntry, buffers+1, buffers+2)
 	if watched {

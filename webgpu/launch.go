@@ -6,6 +6,8 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/ints"
 )
 
 // The words that start the uniform buffer. The first two are zeros that a compiler cannot know.
@@ -65,9 +67,9 @@ func (s *stream) launchForeign(k *kernel, l *driver.Launch) error {
 	buffers, alignment := make([]groupEntry, 0, usualBuffers), int(s.limits.minStorageBufferOffsetAlignment)
 	for i, r := range l.Buffers {
 		if r.Size == 0 || r.Offset%alignment != 0 {
-			return fmt.Errorf("%w: buffer %d is empty, or does not start at a multiple of %d bytes", driver.ErrInvalidArgument, i, alignment)
+			return errs.BadArgument("buffer %d is empty, or does not start at a multiple of %d bytes", i, alignment)
 		}
-		buffers = append(buffers, groupEntry{buffer: handleOf(r), offset: uint64(r.Offset), size: uint64(roundUp(r.Size, wordSize))})
+		buffers = append(buffers, groupEntry{buffer: handleOf(r), offset: uint64(r.Offset), size: uint64(ints.RoundUp(r.Size, wordSize))})
 	}
 	s.submit()
 	b, slot, err := s.bindUniform(max(len(l.Args), 1), buffers...)
@@ -83,7 +85,7 @@ func (s *stream) launchForeign(k *kernel, l *driver.Launch) error {
 
 // bindUniform sets the next dispatch's bindings to the buffers, and then a slot of scratch that it returns.
 func (s *stream) bindUniform(size int, buffers ...groupEntry) (*batch, []byte, error) {
-	size = roundUp(size, vectorSize)
+	size = ints.RoundUp(size, vectorSize)
 	b, err := s.batchFor(s, size)
 	if err != nil {
 		return nil, nil, err

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/ints"
 )
 
 const (
@@ -13,8 +14,6 @@ const (
 	// vectorSize is that of a kernel's widest access.
 	vectorSize = 16
 )
-
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
 type memory struct {
 	device *device
@@ -37,7 +36,7 @@ func (d *device) newBuffer(usage uint64, size int) (buffer handle, err error) {
 }
 
 func (d *device) newMemory(size int) (*memory, error) {
-	size = roundUp(size, vectorSize)
+	size = ints.RoundUp(size, vectorSize)
 	buffer, err := d.newBuffer(usageStorage|usageCopySource|usageCopyTarget, size)
 	if err != nil {
 		return nil, err
@@ -72,7 +71,7 @@ func (d *device) AllocHost(size int) (driver.HostMemory, error) {
 	if uint64(size) > d.info.TotalMemory { // Go's allocator would end the process
 		return nil, fmt.Errorf("%w: %d bytes are more than the device has", driver.ErrOutOfMemory, size)
 	}
-	return new(hostMemory(make([]byte, roundUp(size, vectorSize))[:size:size])), nil
+	return new(hostMemory(make([]byte, ints.RoundUp(size, vectorSize))[:size:size])), nil
 }
 
 func (m *hostMemory) Bytes() []byte { return *m }

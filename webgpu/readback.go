@@ -7,6 +7,7 @@ import (
 
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/internal/dl"
+	"github.com/puregpu/puregpu/internal/ints"
 )
 
 const (
@@ -34,7 +35,7 @@ func (d *device) download(b *batch, dst []byte, src handle, offset int) error {
 	for len(dst) > 0 {
 		skipped := offset % wordSize
 		count := min(len(dst), largeReadback-skipped)
-		size := roundUp(skipped+count, wordSize)
+		size := ints.RoundUp(skipped+count, wordSize)
 		r, err := d.readbackFor(b, size)
 		if err == nil {
 			err = d.copyWords(b, r.handle, r.used, src, offset-skipped, size)

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/ints"
 )
 
 // WebGPU copies and clears whole words, and copies only between different buffers.
@@ -81,8 +82,8 @@ func (s *stream) Copy(dst, src driver.Range) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if dst.Memory == src.Memory || (dst.Offset|src.Offset|dst.Size)%wordSize != 0 {
-		groups := roundUp(dst.Offset%wordSize+dst.Size, wordSize*moverGroup) / (wordSize * moverGroup)
-		grid := [3]int{min(groups, moverRow), roundUp(groups, moverRow) / moverRow, 1}
+		groups := ints.RoundUp(dst.Offset%wordSize+dst.Size, wordSize*moverGroup) / (wordSize * moverGroup)
+		grid := [3]int{min(groups, moverRow), ints.RoundUp(groups, moverRow) / moverRow, 1}
 		return s.runOwn(&s.mover, "move_bytes", grid, [3]int{dst.Offset, src.Offset, dst.Size}, dst, src)
 	}
 	b, err := s.batchFor(s, 0)

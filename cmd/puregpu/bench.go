@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/puregpu/puregpu/gpu"
@@ -20,9 +21,15 @@ func bench(flags *flag.FlagSet, progress io.Writer) func() (report, error) {
 	var settings benchmark.Settings
 	settings.Declare(flags)
 	return func() (report, error) {
-		s, rows, err := settings.Open()
+		s, err := settings.Open()
 		if err != nil {
 			return nil, err
+		}
+		rows := slices.DeleteFunc(benchmark.Rows(), func(row benchmark.Row) bool {
+			return !row.AppliesTo(s.Backend()) || !settings.Pattern.MatchString(row.Name)
+		})
+		if len(rows) == 0 {
+			return nil, errors.Join(settings.NothingMatches(), s.Close())
 		}
 		r := benchReport{Device: s.Device(), Results: []benchmark.Result{}}
 		var failures []error

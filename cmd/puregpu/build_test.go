@@ -60,7 +60,11 @@ func TestAnotherModuleBuildsKernelsAndADriver(t *testing.T) {
 	path := os.Getenv("PATH")
 	t.Setenv("PATH", filepath.Dir(testenv.NeedTool(t, "go")))
 	if _, err := exec.LookPath("glslangValidator"); err != nil {
-		goIn(t, dir, false, []string{"generate", "./sums"}, "install glslangValidator")
+		// In this process: with no C compiler on the path, go tool would compile the whole library again.
+		t.Chdir(filepath.Join(dir, "sums"))
+		if stdout, stderr := invoke(t, 0, "build"); !strings.Contains(stdout+stderr, "install glslangValidator") {
+			t.Errorf("without the compilers, build printed %s%s", stdout, stderr)
+		}
 	}
 	t.Setenv("PATH", path)
 

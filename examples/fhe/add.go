@@ -7,7 +7,7 @@ import (
 
 // addPrivately is the side that holds the secret key. Bits go from the lowest up.
 func addPrivately(s *gpu.Session, a, b byte) (sum int, err error) {
-	secret, public, err := tfhe.GenerateKeys(tfhe.Default(), tfhe.KeyOptions{})
+	secret, public, err := tfhe.GenerateKeys(tfhe.DefaultParameters(), tfhe.KeyOptions{})
 	if err != nil {
 		return 0, err
 	}

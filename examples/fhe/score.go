@@ -32,7 +32,7 @@ func scorePrivately(s *gpu.Session) (people int, worstError float64, err error) 
 	if err != nil {
 		return 0, 0, err
 	}
-	keys, err := scheme.EvaluationKeys(secret, leveled.KeyOptions{Rotations: leveled.SumRotations(len(weights))})
+	keys, err := scheme.GenerateEvaluationKeys(secret, leveled.KeyOptions{Rotations: leveled.SumRotations(len(weights))})
 	if err != nil {
 		return 0, 0, err
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/puregpu/puregpu/gpu/tensor"
 )
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -20,7 +20,7 @@ func check(t *testing.T, err error) {
 }
 
 // saveCheckpoint writes a small random model over bytes, with a prefix on its names.
-func saveCheckpoint(t *testing.T, prefix string, options tensor.SaveOptions) (dir string) {
+func saveCheckpoint(t testing.TB, prefix string, options tensor.SaveOptions) (dir string) {
 	s, err := gpu.NewSession()
 	check(t, err)
 	defer func() { check(t, s.Close()) }()
@@ -84,4 +84,21 @@ func TestBadRequests(t *testing.T) {
 		check(t, os.WriteFile(filepath.Join(dir, "config.json"), []byte(config), 0o600))
 		refuses(request{dir: dir}, cause)
 	}
+}
+
+// FuzzConfig checks that any config.json beside sound weights is refused, or gives the tokens asked for.
+func FuzzConfig(f *testing.F) {
+	f.Setenv("PUREGPU_BACKEND", "cpu")
+	dir := saveCheckpoint(f, "", tensor.SaveOptions{})
+	path := filepath.Join(dir, "config.json")
+	sound, err := os.ReadFile(path)
+	check(f, err)
+	f.Add(sound)
+	f.Fuzz(func(t *testing.T, config []byte) {
+		check(t, os.WriteFile(path, config, 0o600))
+		var out strings.Builder
+		if _, err := (request{dir: dir, count: 2}).run(&out); err == nil && out.Len() != 2 {
+			t.Errorf("got %q", &out)
+		}
+	})
 }

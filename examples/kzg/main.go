@@ -89,11 +89,11 @@ func run(out io.Writer, setupPath, path string) (err error) {
 }
 
 func commitAndCheck(k *eip4844.KZG, blobs [][]byte) ([][]byte, error) {
-	commitments, err := points(k.BlobsToCommitments(blobs))
+	commitments, err := points(k.BlobToCommitmentBatch(blobs))
 	if err != nil {
 		return nil, err
 	}
-	proofs, err := points(k.ComputeBlobProofs(blobs, commitments))
+	proofs, err := points(k.ComputeBlobProofBatch(blobs, commitments))
 	if err != nil {
 		return nil, err
 	}

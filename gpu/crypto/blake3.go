@@ -7,8 +7,8 @@ import (
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
 	"github.com/puregpu/puregpu/internal/host"
-	"github.com/puregpu/puregpu/kernels/hash"
-	"github.com/puregpu/puregpu/kernels/hash/gen"
+	"github.com/puregpu/puregpu/internal/kernels/hash"
+	"github.com/puregpu/puregpu/internal/kernels/hash/gen"
 )
 
 // BLAKE3 is BLAKE3 with size bytes of output; the usual size is 32. Many threads,
@@ -51,7 +51,7 @@ func (m blake3Mode) stage(flags uint32, size int) Hash {
 		} else {
 			params.Key = m.Key
 		}
-		return gen.BLAKE3(q, in.grid(), digests, in.data, device.Slice[hash.Message](in.table), device.Slice[[8]uint32](secretKey), in.Batch, params)
+		return gen.BLAKE3(in.paced(q), in.grid(), digests, in.data, device.Slice[hash.Message](in.table), device.Slice[[8]uint32](secretKey), in.Batch, params)
 	}}
 }
 

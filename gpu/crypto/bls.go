@@ -5,7 +5,7 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
-	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // VerifyBLS returns a verdict for each BLS12-381 signature of 96 bytes under a key
@@ -93,9 +93,9 @@ func verifyBLS(q device.Queue, keys pointGroups, messages, signatures [][]byte, 
 // blsVerdicts checks the lengths of a call's lists, and has judge fill in each part of the verdicts.
 func blsVerdicts(q device.Queue, keys pointGroups, messages, signatures int, kind string, judge func(v blsVerifier, verdicts []bool, first int) error) ([]bool, error) {
 	if keys.count != messages {
-		return nil, q.Fail(plan.BadArgument("there are %d keys for %d messages", keys.count, messages))
+		return nil, q.Fail(errs.BadArgument("there are %d keys for %d messages", keys.count, messages))
 	} else if signatures != messages {
-		return nil, q.Fail(plan.BadArgument("there are %d signatures for %d messages", signatures, messages))
+		return nil, q.Fail(errs.BadArgument("there are %d signatures for %d messages", signatures, messages))
 	}
 	verdicts := make([]bool, messages)
 	err := routeBLS(q, kind, keys, func(site blsSite, first, count int) error {

@@ -9,8 +9,8 @@ import (
 	"github.com/consensys/gnark-crypto/ecc/bls12-381/fr"
 
 	"github.com/puregpu/puregpu/gpu/device"
-	"github.com/puregpu/puregpu/kernels/bls"
-	"github.com/puregpu/puregpu/kernels/curve"
+	"github.com/puregpu/puregpu/internal/kernels/bls"
+	"github.com/puregpu/puregpu/internal/kernels/curve"
 )
 
 // weightedClaims is claims times their weights, as the leaves of a tree of sums.

@@ -6,9 +6,9 @@ import (
 	bls12381 "github.com/consensys/gnark-crypto/ecc/bls12-381"
 	"github.com/consensys/gnark-crypto/ecc/bls12-381/fp"
 
-	"github.com/puregpu/puregpu/kernels/bls"
-	"github.com/puregpu/puregpu/kernels/bls/gen"
-	"github.com/puregpu/puregpu/kernels/curve"
+	"github.com/puregpu/puregpu/internal/kernels/bls"
+	"github.com/puregpu/puregpu/internal/kernels/bls/gen"
+	"github.com/puregpu/puregpu/internal/kernels/curve"
 )
 
 // gnark-crypto's affine points, whose zero value is infinity.

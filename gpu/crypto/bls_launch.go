@@ -4,9 +4,10 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/algebra"
 	"github.com/puregpu/puregpu/internal/batch"
-	"github.com/puregpu/puregpu/kernels/bls"
-	"github.com/puregpu/puregpu/kernels/curve"
+	"github.com/puregpu/puregpu/internal/kernels/bls"
+	"github.com/puregpu/puregpu/internal/kernels/curve"
 )
 
 // blsKernels is the device's side of a group.
@@ -35,6 +36,13 @@ type projective[E any] struct{ x, y, z E }
 
 func (k *groupKernels[A, E, Methods, P]) pointSize() int { return int(unsafe.Sizeof(projective[E]{})) }
 
+// About the products of coordinates in a square root, and in the longest task.
+const decodingProducts, taskProducts = 600, 2000
+
+func (k *groupKernels[A, E, Methods, P]) multiplying(q device.Queue, products int) device.Queue {
+	return q.WithCost(products * algebra.ProductCost(k.encodedSize))
+}
+
 func (k *groupKernels[A, E, Methods, P]) Sum(site blsSite, carried A, encodings [][]byte, levels [][]bls.Task) ([]A, []bls.Status, error) {
 	r := batch.Begin(*site.queue)
 	defer r.End()
@@ -50,7 +58,7 @@ func (k *groupKernels[A, E, Methods, P]) Sum(site blsSite, carried A, encodings 
 	})
 	decoded := points.Range(size, 2*count*size)
 	r.Do(func(q device.Queue) error {
-		return k.decoder(q, device.Cover(count, bls.GroupSize), device.Slice[P](decoded), device.Slice[bls.Status](marks), rows)
+		return k.decoder(k.multiplying(q, count*decodingProducts), device.Cover(count, bls.GroupSize), device.Slice[P](decoded), device.Slice[bls.Status](marks), rows)
 	})
 	tests := make([]bls.Task, count)
 	for i := range tests {
@@ -85,7 +93,7 @@ func (k *groupKernels[A, E, Methods, P]) level(r *batch.Steps, points device.Spa
 func (k *groupKernels[A, E, Methods, P]) launch(r *batch.Steps, results, statuses, points device.Span, tasks []bls.Task) {
 	table := device.Slice[bls.Task](r.Upload(device.Bytes(tasks)))
 	r.Do(func(q device.Queue) error {
-		return k.combiner(q, device.Cover(len(tasks), bls.GroupSize), device.Slice[P](results), device.Slice[bls.Status](statuses), device.Slice[P](points), table)
+		return k.combiner(k.multiplying(q, len(tasks)*taskProducts), device.Cover(len(tasks), bls.GroupSize), device.Slice[P](results), device.Slice[bls.Status](statuses), device.Slice[P](points), table)
 	})
 }
 

@@ -5,9 +5,10 @@ import (
 	"iter"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/bls"
 	"github.com/puregpu/puregpu/internal/parallel"
 	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/bls"
 )
 
 // blsFanIn is how many points one task adds, and so the children of a node in a tree of sums.
@@ -157,8 +158,8 @@ func (g *blsGroup[A]) aggregate(sum *blsSum[A]) BLSAggregate {
 	case sum.valid():
 		return BLSAggregate{Point: g.encode(&sum.point)}
 	case sum.flaw == bls.Finite:
-		return BLSAggregate{Err: plan.BadArgument("the group is empty")}
+		return BLSAggregate{Err: errs.BadArgument("the group is empty")}
 	}
 	reasons := [...]string{bls.Infinity: "is at infinity", bls.Malformed: "is no compressed point of the curve", bls.OutsideSubgroup: "is outside the subgroup"}
-	return BLSAggregate{Err: plan.BadArgument("%s %d %s", g.noun, sum.accepted, reasons[sum.flaw])}
+	return BLSAggregate{Err: errs.BadArgument("%s %d %s", g.noun, sum.accepted, reasons[sum.flaw])}
 }

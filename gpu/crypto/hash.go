@@ -7,9 +7,9 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/host"
-	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/hash"
+	"github.com/puregpu/puregpu/internal/kernels/hash"
 )
 
 // SHA256 returns the digest of each message. It is Hash for the commonest case.
@@ -44,7 +44,7 @@ func (o Ops) HashInto(digests []byte, h Hash, messages Messages) error {
 		return q.Fail(err)
 	}
 	if len(digests) != messages.Len()*h.size {
-		return q.Fail(plan.BadArgument("%d bytes are not %d digests of %d", len(digests), messages.Len(), h.size))
+		return q.Fail(errs.BadArgument("%d bytes are not %d digests of %d", len(digests), messages.Len(), h.size))
 	}
 	return h.onSlices(q, digests, messages.batch)
 }

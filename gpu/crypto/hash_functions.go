@@ -6,11 +6,12 @@ import (
 	"math"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/host"
+	"github.com/puregpu/puregpu/internal/kernels/hash"
+	"github.com/puregpu/puregpu/internal/kernels/hash/gen"
+	"github.com/puregpu/puregpu/internal/kernels/keccak"
 	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/hash"
-	"github.com/puregpu/puregpu/kernels/hash/gen"
-	"github.com/puregpu/puregpu/kernels/keccak"
 )
 
 // Hash is a hash function with its output size, and its key if it has one. It is
@@ -38,6 +39,19 @@ type hashInput struct {
 
 func (in *hashInput) grid() device.Grid { return device.Cover(in.Count, hash.GroupSize) }
 
+// hashedByteCost is about the steps of the costliest hash for each byte.
+const hashedByteCost = 64
+
+// paced returns the queue for a launch. A message takes at least a block.
+func (in *hashInput) paced(q device.Queue) device.Queue {
+	const block = 128
+	bytes := plan.Times(in.Count, in.Length)
+	if in.table.Size() > 0 || in.Cut > 0 {
+		bytes = in.data.Size()
+	}
+	return q.WithCost(plan.Times(bytes+in.Count*(block+in.Size), hashedByteCost))
+}
+
 // Size returns the number of bytes in a digest.
 func (h Hash) Size() int { return h.size }
 
@@ -47,9 +61,9 @@ func (h Hash) String() string { return h.name }
 func (h *Hash) check() error {
 	switch {
 	case h.launch == nil:
-		return plan.BadArgument("no hash function is given")
+		return errs.BadArgument("no hash function is given")
 	case h.size < 0 || h.size > math.MaxInt32:
-		return plan.BadArgument("%s cannot give %d bytes", h.name, h.size)
+		return errs.BadArgument("%s cannot give %d bytes", h.name, h.size)
 	}
 	return nil
 }
@@ -68,7 +82,7 @@ func SHA256() Hash {
 		if in.table.Size() > 0 || in.Cut > 0 {
 			return launchSHA256(q, digests, in, hash.NoPrefix)
 		}
-		return gen.SHA256Rows(q, in.grid(), device.Slice[[8]uint32](digests), in.data, in.Rows, hash.NewSHA256Padding(in.Length))
+		return gen.SHA256Rows(in.paced(q), in.grid(), device.Slice[[8]uint32](digests), in.data, in.Rows, hash.NewSHA256Padding(in.Length))
 	}}
 }
 
@@ -80,13 +94,13 @@ func prefixedSHA256(prefix byte) Hash {
 }
 
 func launchSHA256(q device.Queue, digests device.Span, in hashInput, prefix int32) error {
-	return gen.SHA256(q, in.grid(), device.Slice[[8]uint32](digests), in.data, device.Slice[hash.Message](in.table), in.Batch, prefix)
+	return gen.SHA256(in.paced(q), in.grid(), device.Slice[[8]uint32](digests), in.data, device.Slice[hash.Message](in.table), in.Batch, prefix)
 }
 
 // SHA512 is SHA-512, of FIPS 180-4.
 func SHA512() Hash {
 	return Hash{name: "SHA-512", size: sha512.Size, onHost: host.SHA512, launch: func(q device.Queue, digests device.Span, in hashInput) error {
-		return gen.SHA512(q, in.grid(), device.Slice[[16]uint32](digests), in.data, device.Slice[hash.Message](in.table), in.Batch)
+		return gen.SHA512(in.paced(q), in.grid(), device.Slice[[16]uint32](digests), in.data, device.Slice[hash.Message](in.table), in.Batch)
 	}}
 }
 
@@ -104,6 +118,6 @@ func SHAKE256(size int) Hash { return sponge("SHAKE256", keccak.Rate256, keccak.
 
 func sponge(name string, rate int, suffix byte, size int) Hash {
 	return Hash{name: name, size: size, onHost: host.Sponge{Rate: rate, Suffix: suffix}.Hash, launch: func(q device.Queue, digests device.Span, in hashInput) error {
-		return gen.Keccak(q, in.grid(), digests, in.data, device.Slice[hash.Message](in.table), in.Batch, hash.Sponge{Rate: int32(rate), Suffix: uint32(suffix)})
+		return gen.Keccak(in.paced(q), in.grid(), digests, in.data, device.Slice[hash.Message](in.table), in.Batch, hash.Sponge{Rate: int32(rate), Suffix: uint32(suffix)})
 	}}
 }

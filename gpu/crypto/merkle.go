@@ -7,7 +7,7 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
-	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // Tree is a way to build binary Merkle trees, for any number of leaves. The root
@@ -53,11 +53,11 @@ func (t Tree) Size() int { return t.node.size }
 func (t *Tree) check() error {
 	switch {
 	case t.node.launch == nil:
-		return plan.BadArgument("no tree, or no hash function for it, is given")
+		return errs.BadArgument("no tree, or no hash function for it, is given")
 	case t.node.size != 32 && t.node.size != 64:
-		return plan.BadArgument("a node has 32 or 64 bytes, and not the %d of this %s", t.node.size, t.node.name)
+		return errs.BadArgument("a node has 32 or 64 bytes, and not the %d of this %s", t.node.size, t.node.name)
 	case t.odd != PromoteOdd && t.odd != DuplicateOdd:
-		return plan.BadArgument("%d is no rule for odd nodes", t.odd)
+		return errs.BadArgument("%d is no rule for odd nodes", t.odd)
 	}
 	return nil
 }
@@ -68,7 +68,7 @@ func (t *Tree) checkLeaves(leaves *Messages) error {
 	}
 	for i := range leaves.Len() {
 		if length := len(leaves.batch.At(i)); length != t.node.size {
-			return plan.BadArgument("leaf %d has %d bytes, and a digest %d", i, length, t.node.size)
+			return errs.BadArgument("leaf %d has %d bytes, and a digest %d", i, length, t.node.size)
 		}
 	}
 	return nil
@@ -87,7 +87,7 @@ func newProofs(indices []int, size int) ([]Proof, error) {
 	proofs, total := make([]Proof, len(indices)), 0
 	for _, index := range indices {
 		if index < 0 || index >= size {
-			return nil, plan.BadArgument("there is no leaf %d among %d", index, size)
+			return nil, errs.BadArgument("there is no leaf %d among %d", index, size)
 		}
 		total += pathLength(index, size)
 	}
@@ -114,9 +114,9 @@ func (o Ops) MerkleRoot(tree Tree, leaves Messages) ([]byte, error) {
 	return tree.roots(o.queue.For("MerkleRoot"), &leaves, []int{leaves.Len()})
 }
 
-// MerkleRoots returns the roots of many trees, one after another. Tree i has the next sizes[i] leaves.
-func (o Ops) MerkleRoots(tree Tree, leaves Messages, sizes []int) ([]byte, error) {
-	return tree.roots(o.queue.For("MerkleRoots"), &leaves, sizes)
+// MerkleRootBatch returns the roots of many trees, one after another. Tree i has the next sizes[i] leaves.
+func (o Ops) MerkleRootBatch(tree Tree, leaves Messages, sizes []int) ([]byte, error) {
+	return tree.roots(o.queue.For("MerkleRootBatch"), &leaves, sizes)
 }
 
 func (t *Tree) roots(q device.Queue, leaves *Messages, sizes []int) ([]byte, error) {
@@ -135,12 +135,12 @@ func checkSizes(sizes []int, leaves int) error {
 	left := leaves
 	for i, size := range sizes {
 		if size < 0 || size > left {
-			return plan.BadArgument("tree %d has %d leaves, and %d of the %d are left", i, size, left, leaves)
+			return errs.BadArgument("tree %d has %d leaves, and %d of the %d are left", i, size, left, leaves)
 		}
 		left -= size
 	}
 	if left > 0 {
-		return plan.BadArgument("%d of the %d leaves are in no tree", left, leaves)
+		return errs.BadArgument("%d of the %d leaves are in no tree", left, leaves)
 	}
 	return nil
 }
@@ -176,7 +176,7 @@ func (o Ops) VerifyMerkleProofs(tree Tree, roots [][]byte, leaves Messages, proo
 		return nil, q.Fail(err)
 	}
 	if leaves.Len() != len(proofs) || len(roots) != len(proofs) && len(roots) != 1 {
-		return nil, q.Fail(plan.BadArgument("there are %d roots and %d leaves for %d proofs", len(roots), leaves.Len(), len(proofs)))
+		return nil, q.Fail(errs.BadArgument("there are %d roots and %d leaves for %d proofs", len(roots), leaves.Len(), len(proofs)))
 	}
 	size, nodes := tree.node.size, 0
 	for i := range proofs {

@@ -3,7 +3,7 @@ package crypto
 import (
 	"slices"
 
-	"github.com/puregpu/puregpu/kernels/merkle"
+	"github.com/puregpu/puregpu/internal/kernels/merkle"
 )
 
 // circuit is hashing over a pool of nodes, planned apart from the hash and from

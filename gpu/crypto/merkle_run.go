@@ -9,9 +9,9 @@ import (
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
 	"github.com/puregpu/puregpu/internal/host"
+	"github.com/puregpu/puregpu/internal/kernels/merkle"
+	"github.com/puregpu/puregpu/internal/kernels/merkle/gen"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/kernels/merkle"
-	"github.com/puregpu/puregpu/kernels/merkle/gen"
 )
 
 // leafBatch is the leaves of a circuit, in Go memory.

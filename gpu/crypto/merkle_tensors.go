@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/plan"
 	"github.com/puregpu/puregpu/kernels/dtype"
@@ -32,7 +33,7 @@ func (o Ops) MerkleProofsTensor(tree Tree, leaves *device.Tensor, indices []int)
 	if err := tree.checkTensor(q, leaves); err != nil {
 		return nil, nil, q.Fail(err)
 	} else if leaves.Rank() != 2 {
-		return nil, nil, q.Fail(plan.BadArgument("the leaves are %s, not a matrix", leaves.Describe()))
+		return nil, nil, q.Fail(errs.BadArgument("the leaves are %s, not a matrix", leaves.Describe()))
 	}
 	width, size, count := leaves.Shape()[0], tree.node.size, 1
 	if proofs, err = newProofs(indices, width); err != nil {
@@ -64,7 +65,7 @@ func (t *Tree) checkTensor(q device.Queue, leaves *device.Tensor) error {
 		return err
 	}
 	if t.hashedLeaves && leaves.Shape()[leaves.Rank()-1] != t.node.size {
-		return plan.BadArgument("the leaves are %s, not digests of %d bytes", leaves.Describe(), t.node.size)
+		return errs.BadArgument("the leaves are %s, not digests of %d bytes", leaves.Describe(), t.node.size)
 	}
 	return nil
 }

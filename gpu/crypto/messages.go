@@ -1,8 +1,8 @@
 package crypto
 
 import (
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/host"
-	"github.com/puregpu/puregpu/internal/plan"
 )
 
 // Messages is a batch of byte strings in Go memory, in one of four layouts. It
@@ -21,7 +21,7 @@ func List(messages [][]byte) Messages {
 // Flat is messages of one length that follow each other in data.
 func Flat(data []byte, length int) Messages {
 	if length > 0 && len(data)%length != 0 {
-		return Messages{err: plan.BadArgument("%d bytes are not whole messages of %d", len(data), length)}
+		return Messages{err: errs.BadArgument("%d bytes are not whole messages of %d", len(data), length)}
 	}
 	return Chunks(data, length)
 }
@@ -29,7 +29,7 @@ func Flat(data []byte, length int) Messages {
 // Chunks is Flat, but the last message may be shorter.
 func Chunks(data []byte, length int) Messages {
 	if length <= 0 {
-		return Messages{err: plan.BadArgument("the length of a message is %d, and must be positive", length)}
+		return Messages{err: errs.BadArgument("the length of a message is %d, and must be positive", length)}
 	}
 	return Messages{batch: host.Pieces(data, length)}
 }
@@ -46,7 +46,7 @@ func (m *Messages) check() error {
 	previous := 0
 	for i, offset := range m.batch.Offsets {
 		if offset < previous || offset > len(m.batch.Data) {
-			return plan.BadArgument("offset %d is %d, which is not from %d to %d", i, offset, previous, len(m.batch.Data))
+			return errs.BadArgument("offset %d is %d, which is not from %d to %d", i, offset, previous, len(m.batch.Data))
 		}
 		previous = offset
 	}

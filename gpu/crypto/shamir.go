@@ -2,20 +2,19 @@ package crypto
 
 import (
 	"crypto/rand"
-	"errors"
 
 	"github.com/puregpu/puregpu/internal/batch"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/shamir"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/shamir"
 )
 
-// Why a set of shares gives no secret.
+// Why a set of shares gives no secret. Each wraps ErrInvalidArgument.
 var (
-	ErrTooFewShares     = errors.New("there are fewer than two shares")
-	ErrMismatchedShares = errors.New("the shares differ in length, or are empty")
-	ErrZeroShare        = errors.New("a share has the coordinate zero")
-	ErrDuplicateShare   = errors.New("two shares have the same coordinate")
+	ErrTooFewShares     = errs.Reason("there are fewer than two shares")
+	ErrMismatchedShares = errs.Reason("the shares differ in length, or are empty")
+	ErrZeroShare        = errs.Reason("a share has the coordinate zero")
+	ErrDuplicateShare   = errs.Reason("two shares have the same coordinate")
 )
 
 const maxShares = 255
@@ -29,7 +28,7 @@ const maxShares = 255
 func (o Ops) SplitSecrets(secrets [][]byte, count, threshold int) ([][][]byte, error) {
 	q := o.queue.For("SplitSecrets")
 	if threshold < 2 || count < threshold || count > maxShares {
-		return nil, q.Fail(plan.BadArgument("a threshold of %d among %d shares is not within 2 ≤ threshold ≤ shares ≤ %d", threshold, count, maxShares))
+		return nil, q.Fail(errs.BadArgument("a threshold of %d among %d shares is not within 2 ≤ threshold ≤ shares ≤ %d", threshold, count, maxShares))
 	}
 	total := batch.TotalSize(secrets)
 	if err := batch.CheckResultSize(total+len(secrets), count); err != nil {

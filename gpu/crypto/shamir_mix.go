@@ -7,9 +7,9 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
+	"github.com/puregpu/puregpu/internal/kernels/shamir"
+	"github.com/puregpu/puregpu/internal/kernels/shamir/gen"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/kernels/shamir"
-	"github.com/puregpu/puregpu/kernels/shamir/gen"
 )
 
 const wordSize = 8
@@ -91,7 +91,8 @@ func (m *mixing) onDevice(q device.Queue) error {
 		Size:   m.rowWords * wordSize,
 		Upload: func(rows device.Span) error { return q.WriteFunc(rows, whole(m.fill)) },
 		Launch: func(out, rows device.Span) error {
-			return gen.Mix(q, device.Cover(m.resultWords, shamir.GroupSize),
+			const termCost = 64
+			return gen.Mix(q.WithCost(m.resultWords*int(m.sums[0].Terms)*termCost), device.Cover(m.resultWords, shamir.GroupSize),
 				device.Slice[uint64](out), device.Slice[uint64](rows), weights.Span(), device.Slice[shamir.Sum](sums.Span()))
 		},
 	}.Run(q, result.Span())

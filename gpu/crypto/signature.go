@@ -6,9 +6,10 @@ import (
 	"golang.org/x/crypto/sha3"
 
 	"github.com/puregpu/puregpu/gpu/device"
-	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/signature"
+	"github.com/puregpu/puregpu/internal/parallel"
 	"github.com/puregpu/puregpu/internal/verify"
-	"github.com/puregpu/puregpu/kernels/signature"
 )
 
 // Curve names a curve for ECDSA.
@@ -40,7 +41,7 @@ func (o Ops) VerifyECDSA(curve Curve, keys, digests, signatures [][]byte, option
 func (o Ops) VerifyECDSATensor(curve Curve, keys, digests, signatures *device.Tensor, options ECDSAOptions) (*device.Tensor, error) {
 	s := ecdsaScheme(curve, options)
 	if options.DER {
-		s.err = plan.BadArgument("signatures in DER have no fixed width")
+		s.err = errs.BadArgument("signatures in DER have no fixed width")
 	}
 	if shape := keys.Shape(); len(shape) == 2 && shape[1] == verify.CompressedSize {
 		s.KeyWidth = shape[1]
@@ -57,7 +58,7 @@ func ecdsaScheme(curve Curve, options ECDSAOptions) *scheme {
 	if curve == P256 {
 		check, s.kernels = verify.P256, p256Kernels()
 	} else if curve != Secp256k1 {
-		s.err = plan.BadArgument("%d is no curve", curve)
+		s.err = errs.BadArgument("%d is no curve", curve)
 	}
 	s.check = func(result, key, digest, pair []byte) {
 		if key[0] != uncompressedTag {
@@ -68,20 +69,25 @@ func ecdsaScheme(curve Curve, options ECDSAOptions) *scheme {
 	return s
 }
 
-// RecoveredKey is an uncompressed SEC 1 point, or zeros where recovery failed.
-type RecoveredKey [verify.UncompressedSize]byte
+// ErrInvalidSignature says that a signature, or its digest, gives no key. It wraps ErrInvalidArgument.
+var ErrInvalidSignature = errs.Reason("the signature gives no key")
 
-// Valid reports whether a key was recovered.
-func (k *RecoveredKey) Valid() bool { return k[0] == uncompressedTag }
+// Recovered is the key that made a signature, or why there is none.
+type Recovered struct {
+	// Key is an uncompressed SEC 1 point, and zeros with an error.
+	Key [65]byte
+	// Err is nil or ErrInvalidSignature.
+	Err error
+}
 
-// Address returns the key's Ethereum address, and whether there is a key.
-func (k *RecoveredKey) Address() (address [20]byte, valid bool) {
-	if k.Valid() {
-		hash := sha3.NewLegacyKeccak256()
-		hash.Write(k[1:])
-		address = [20]byte(hash.Sum(nil)[12:])
+// Address returns the key's Ethereum address, or ErrInvalidSignature if there is no key.
+func (r Recovered) Address() ([20]byte, error) {
+	if r.Key[0] != uncompressedTag {
+		return [20]byte{}, ErrInvalidSignature
 	}
-	return address, k.Valid()
+	hash := sha3.NewLegacyKeccak256()
+	hash.Write(r.Key[1:])
+	return [20]byte(hash.Sum(nil)[12:]), nil
 }
 
 // RecoverOptions adjusts RecoverSecp256k1. The zero value follows Ethereum's ecrecover.
@@ -94,15 +100,24 @@ type RecoverOptions struct {
 
 // RecoverSecp256k1 returns the key that made each signature on a digest of 32
 // bytes. A signature is r and s, 32 bytes each, and then the byte v.
-func (o Ops) RecoverSecp256k1(digests, signatures [][]byte, options RecoverOptions) ([]RecoveredKey, error) {
-	keys := make([]RecoveredKey, len(digests))
+func (o Ops) RecoverSecp256k1(digests, signatures [][]byte, options RecoverOptions) ([]Recovered, error) {
+	keys := make([][verify.UncompressedSize]byte, len(digests))
 	if err := recoveryScheme(options).onSlices(o.queue.For("RecoverSecp256k1"), device.Bytes(keys), nil, digests, signatures); err != nil {
 		return nil, err
 	}
-	return keys, nil
+	results := make([]Recovered, len(keys))
+	parallel.For(len(keys), 1<<14, func(start, end int) {
+		for i := start; i < end; i++ {
+			if results[i].Key = keys[i]; keys[i][0] != uncompressedTag {
+				results[i].Err = ErrInvalidSignature
+			}
+		}
+	})
+	return results, nil
 }
 
-// RecoverSecp256k1Tensor is RecoverSecp256k1 on Uint8 tensors of the shapes [n, 32] and [n, 65]. It gives [n, 65].
+// RecoverSecp256k1Tensor is RecoverSecp256k1 on Uint8 tensors of the shapes [n, 32] and [n, 65].
+// It gives [n, 65], with zeros where there is no key.
 func (o Ops) RecoverSecp256k1Tensor(digests, signatures *device.Tensor, options RecoverOptions) (*device.Tensor, error) {
 	return recoveryScheme(options).onTensors(o.queue.For("RecoverSecp256k1Tensor"), nil, digests, signatures)
 }
@@ -116,7 +131,7 @@ func recoveryScheme(options RecoverOptions) *scheme {
 		Batch:          signature.Batch{Scheme: signature.Recovery, RequireLowS: options.RequireLowS, EvenV: uint32(evenV)},
 		signatureWidth: pairSize + 1, resultSize: verify.UncompressedSize, kernels: secp256k1Kernels(),
 		check: func(result, _, digest, pair []byte) {
-			*(*RecoveredKey)(result) = verify.Recover((*[numberSize]byte)(digest), (*[pairSize]byte)(pair), pair[pairSize]-evenV, options.RequireLowS)
+			*(*[verify.UncompressedSize]byte)(result) = verify.Recover((*[numberSize]byte)(digest), (*[pairSize]byte)(pair), pair[pairSize]-evenV, options.RequireLowS)
 		},
 	}
 }
@@ -128,6 +143,7 @@ func (o Ops) VerifyBIP340(keys, messages, signatures [][]byte) ([]bool, error) {
 }
 
 // VerifyBIP340Tensor is VerifyBIP340 on Uint8 tensors of the shapes [n, 32], [n, length] and [n, 64]. It gives n Bools.
+// On a GPU, messages over 4 MiB are ErrNotSupported.
 func (o Ops) VerifyBIP340Tensor(keys, messages, signatures *device.Tensor) (*device.Tensor, error) {
 	return bip340Scheme().onTensors(o.queue.For("VerifyBIP340Tensor"), keys, messages, signatures)
 }
@@ -152,6 +168,7 @@ func (o Ops) VerifyEd25519(keys, messages, signatures [][]byte, options Ed25519O
 }
 
 // VerifyEd25519Tensor is VerifyEd25519 on Uint8 tensors of the shapes [n, 32], [n, length] and [n, 64]. It gives n Bools.
+// On a GPU, messages over 4 MiB are ErrNotSupported.
 func (o Ops) VerifyEd25519Tensor(keys, messages, signatures *device.Tensor, options Ed25519Options) (*device.Tensor, error) {
 	return ed25519Scheme(options).onTensors(o.queue.For("VerifyEd25519Tensor"), keys, messages, signatures)
 }

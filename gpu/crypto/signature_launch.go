@@ -11,14 +11,15 @@ import (
 	"github.com/decred/dcrd/dcrec/secp256k1/v4"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/algebra"
 	"github.com/puregpu/puregpu/internal/batch"
+	"github.com/puregpu/puregpu/internal/kernels/curve"
+	"github.com/puregpu/puregpu/internal/kernels/field"
+	"github.com/puregpu/puregpu/internal/kernels/hash"
+	"github.com/puregpu/puregpu/internal/kernels/signature"
+	"github.com/puregpu/puregpu/internal/kernels/signature/gen"
 	"github.com/puregpu/puregpu/internal/plan"
 	"github.com/puregpu/puregpu/internal/verify"
-	"github.com/puregpu/puregpu/kernels/curve"
-	"github.com/puregpu/puregpu/kernels/field"
-	"github.com/puregpu/puregpu/kernels/hash"
-	"github.com/puregpu/puregpu/kernels/signature"
-	"github.com/puregpu/puregpu/kernels/signature/gen"
 )
 
 // signaturesPerLaunch fills the device twice over, and keeps a launch far from a desktop's GPU watchdog.
@@ -27,7 +28,7 @@ func signaturesPerLaunch(q device.Queue) int { return 6 * signature.GroupSize * 
 // schemeInput is the items of one launch.
 type schemeInput struct {
 	signature.Batch
-	count                         int
+	count, hashedBytes            int
 	keys, data, table, signatures device.Span
 }
 
@@ -91,13 +92,15 @@ func (k *curveKernels[P]) launch(q device.Queue, results device.Span, in *scheme
 	}
 	defer batch.Free(scratch)
 	tasks, grid := device.Slice[signature.Task[P]](scratch.Span()), device.Cover(in.count, signature.GroupSize)
-	if err := k.prepare(q, grid, tasks, in.keys, in.data, device.Slice[hash.Message](in.table), in.signatures, in.Batch); err != nil {
+	// Decoding a key, and an inverse, each take about as many products as a scalar has bits, and the sum ten times that.
+	powers := in.count * 2 * 8 * numberSize * algebra.ProductCost(numberSize)
+	if err := k.prepare(q.WithCost(powers+in.hashedBytes*hashedByteCost), grid, tasks, in.keys, in.data, device.Slice[hash.Message](in.table), in.signatures, in.Batch); err != nil {
 		return err
 	}
-	if err := k.combine(q, grid, tasks, device.Slice[P](multiples), in.Scheme); err != nil {
+	if err := k.combine(q.WithCost(10*powers), grid, tasks, device.Slice[P](multiples), in.Scheme); err != nil {
 		return err
 	}
-	return k.finish(q, grid, results, tasks, in.signatures, in.Batch)
+	return k.finish(q.WithCost(powers), grid, results, tasks, in.signatures, in.Batch)
 }
 
 func affine[C curve.Shape[F], F field.PrimeArithmetic[F, curve.Scalar]](p curve.Point[C, F], x, y *big.Int) curve.Point[C, F] {

@@ -10,11 +10,11 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/hash"
+	"github.com/puregpu/puregpu/internal/kernels/signature"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/internal/plan"
 	"github.com/puregpu/puregpu/internal/verify"
-	"github.com/puregpu/puregpu/kernels/hash"
-	"github.com/puregpu/puregpu/kernels/signature"
 )
 
 const (
@@ -90,9 +90,9 @@ func (s *scheme) onSlices(q device.Queue, results []byte, keys, messages, signat
 	if s.err != nil {
 		return q.Fail(s.err)
 	} else if s.KeyWidth > 0 && len(keys) != len(messages) {
-		return q.Fail(plan.BadArgument("there are %d keys for %d messages", len(keys), len(messages)))
+		return q.Fail(errs.BadArgument("there are %d keys for %d messages", len(keys), len(messages)))
 	} else if len(signatures) != len(messages) {
-		return q.Fail(plan.BadArgument("there are %d signatures for %d messages", len(signatures), len(messages)))
+		return q.Fail(errs.BadArgument("there are %d signatures for %d messages", len(signatures), len(messages)))
 	}
 	items := &signedItems{keys, messages, signatures}
 	w := batch.Workload{Op: s.kernels.name() + strconv.Itoa(int(s.Scheme)), Items: len(messages), Costly: true}
@@ -162,7 +162,7 @@ func (s *scheme) jobAt(q device.Queue, p *batch.Packer, items *signedItems, firs
 		},
 		Launch: func(out, in device.Span) error {
 			rows := rowsOf(in)
-			input := schemeInput{Batch: s.Batch, count: packed.Count, keys: rows, data: rows, signatures: rows}
+			input := schemeInput{Batch: s.Batch, count: packed.Count, hashedBytes: packed.Size, keys: rows, data: rows, signatures: rows}
 			input.Keys, input.Signatures = hash.Rows{Stride: rowSize}, hash.Rows{Start: s.KeyWidth, Stride: rowSize}
 			if input.Messages = (hash.Rows{Start: s.digestOffset(), Stride: rowSize}); s.hashes {
 				input.data, input.table = in, in.Range(0, packed.Count*batch.MessageEntrySize)

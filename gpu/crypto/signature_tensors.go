@@ -6,11 +6,12 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/hash"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/parallel"
 	"github.com/puregpu/puregpu/internal/plan"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/hash"
 )
 
 // byteRows is an operand with the place of each of its rows.
@@ -51,12 +52,15 @@ func (s *scheme) onTensors(q device.Queue, keys, messages, signatures *device.Te
 		if err := cmp.Or(q.Fail(s.err), q.Check(in.tensor)); err != nil {
 			return nil, err
 		} else if in.tensor.DType() != dtype.Uint8 {
-			return nil, q.Fail(plan.BadArgument("the %s are %s, not uint8", in.name, in.tensor.Describe()))
+			return nil, q.Fail(errs.BadArgument("the %s are %s, not uint8", in.name, in.tensor.Describe()))
 		} else if shape := in.tensor.Shape(); len(shape) != 2 || shape[0] != count {
-			return nil, q.Fail(plan.BadArgument("the %s are %s, not %d rows", in.name, in.tensor.Describe(), count))
+			return nil, q.Fail(errs.BadArgument("the %s are %s, not %d rows", in.name, in.tensor.Describe(), count))
 		} else if in.width != anyWidth && shape[1] != in.width {
-			return nil, q.Fail(plan.BadArgument("the %s are %s, not rows of %d", in.name, in.tensor.Describe(), in.width))
+			return nil, q.Fail(errs.BadArgument("the %s are %s, not rows of %d", in.name, in.tensor.Describe(), in.width))
 		}
+	}
+	if err := batch.CheckRowLength(q, messages.Shape()[1]); err != nil {
+		return nil, q.Fail(err)
 	}
 	resultType, sizes := dtype.Bool, []int{count}
 	if s.resultSize > 1 {
@@ -76,7 +80,7 @@ func (s *scheme) onTensors(q device.Queue, keys, messages, signatures *device.Te
 		}
 		op.results = dst
 		const stepsPerCheck = 1 << 18
-		return plan.Run(q, op, plan.Cost{Steps: count * stepsPerCheck}, &op.results, &op.keys.Operand, &op.messages.Operand, &op.signatures.Operand)
+		return plan.Run(q, op, plan.Cost{Steps: plan.Times(count, stepsPerCheck+hashedByteCost*op.messages.Length)}, &op.results, &op.keys.Operand, &op.messages.Operand, &op.signatures.Operand)
 	})
 }
 
@@ -98,6 +102,7 @@ func (op *signatureOp) OnDevice(q device.Queue) error {
 	input := schemeInput{Batch: op.Batch, keys: op.keys.Storage, data: op.messages.Storage, signatures: op.signatures.Storage}
 	for first, count := 0, op.results.Dims[0]; first < count && err == nil; first += input.count {
 		input.count = min(count-first, signaturesPerLaunch(q))
+		input.hashedBytes = input.count * op.messages.Length
 		input.Keys, input.Messages, input.Signatures = op.keys.from(first), op.messages.from(first), op.signatures.from(first)
 		err = op.kernels.launch(q, op.results.Storage.Range(first*op.resultSize, input.count*op.resultSize), &input, multiples.Span())
 	}

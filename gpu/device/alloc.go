@@ -165,7 +165,7 @@ func (q Queue) trim() error {
 			return err
 		}
 	}
-	if !d.closed {
+	if d.usable() == nil {
 		d.freeDoomed()
 	}
 	return q.waitForFrees()

@@ -26,6 +26,7 @@ type batch struct {
 	stream   *Stream
 	position uint64 // on its stream
 	size     int
+	cost     float32  // of the work in it that has one
 	ops      []string // the distinct operations in it
 
 	event     driver.Event // nil until sealed, or if sealing failed

@@ -36,7 +36,13 @@ const (
 	pinnedBlock            // host memory
 	foreignBlock           // another library's
 	graphBlock             // a recorded graph, which is freed like memory
+	kernelBlock            // a Function's kernel, likewise
 )
+
+// use stands for reading b, through a handle that nobody can close.
+func (b *block) use(d *Device) use {
+	return use{Span: Span{handle: &handle{device: d, block: b, size: b.size}, size: b.size}}
+}
 
 // busy returns a batch that still touches b, on a stream other than except, or nil.
 func (b *block) busy(except *Stream) *batch {

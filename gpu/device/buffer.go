@@ -1,9 +1,8 @@
 package device
 
 import (
-	"fmt"
-
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // Buffer is untyped device memory.
@@ -39,7 +38,7 @@ func (q Queue) own(h *handle, noun string, size int) error {
 	return q.locked(func(*Device) (err error) {
 		var b *block
 		if size < 0 {
-			return invalid("the size %d is negative", size)
+			return errs.BadArgument("the size %d is negative", size)
 		} else if size > 0 {
 			if b, err = q.recording.allocate(q, size); err != nil {
 				return err
@@ -59,10 +58,10 @@ func (q Queue) WrapMemory(address uint64, size int) (*Buffer, error) {
 	err := q.within("WrapMemory").locked(func(d *Device) error {
 		wrapper, ok := d.driver.(driver.MemoryWrapper)
 		if !ok {
-			return fmt.Errorf("%w: the backend cannot wrap foreign memory", driver.ErrNotSupported)
+			return errs.Unsupported("the backend cannot wrap foreign memory")
 		}
 		if address == 0 || size <= 0 || address+uint64(size) < address || address%16 != 0 {
-			return invalid("%d bytes at address %#x are not memory aligned to 16 bytes", size, address)
+			return errs.BadArgument("%d bytes at address %#x are not memory aligned to 16 bytes", size, address)
 		}
 		b, err := d.adopt(foreignBlock, size, func() (driver.Memory, error) { return wrapper.WrapMemory(address, size) })
 		if err == nil {
@@ -83,7 +82,7 @@ func (b *Buffer) Size() int { return b.Span().size }
 // Span returns all of the buffer.
 func (b *Buffer) Span() Span {
 	if b == nil {
-		return Span{err: invalid("the buffer is nil")}
+		return Span{err: errs.BadArgument("the buffer is nil")}
 	}
 	return Span{handle: &b.handle, size: b.handle.size}
 }
@@ -122,7 +121,7 @@ func (s Span) Address() (address uint64, err error) {
 		}
 		memory, ok := s.handle.block.memory.(driver.Addressable)
 		if !ok {
-			return fmt.Errorf("%w: this memory has no raw address", driver.ErrNotSupported)
+			return errs.Unsupported("this memory has no raw address")
 		}
 		address = memory.Address() + uint64(s.offset)
 		return nil

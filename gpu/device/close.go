@@ -11,6 +11,7 @@ import (
 // CloseWhenUnused closes the device once its last tensor and buffer are closed.
 // Until then it pools no memory.
 func (d *Device) CloseWhenUnused() {
+	d = d.orClosed()
 	d.mu.Lock()
 	defer d.unlock()
 	d.closeIdle, d.pool.maxPooled = true, 0
@@ -19,6 +20,7 @@ func (d *Device) CloseWhenUnused() {
 
 // IsClosed reports whether the device has been freed.
 func (d *Device) IsClosed() bool {
+	d = d.orClosed()
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.released
@@ -27,10 +29,11 @@ func (d *Device) IsClosed() bool {
 // Close waits for queued work, and frees the device and all that it made. While
 // a [HostBuffer.Access] is running, the freeing is left to it. Closing twice does nothing.
 func (d *Device) Close() error {
+	d = d.orClosed()
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.closed = true
-	d.end()
+	d.end(errSessionClosed)
 	if interrupter, ok := d.driver.(driver.Interrupter); ok && !d.released {
 		interrupter.Interrupt()
 	}
@@ -74,10 +77,11 @@ func (d *Device) finishClosing() {
 }
 
 func (d *Device) releaseAll() error {
-	errs := []error{d.trace.release(), d.pool.freeAll()}
+	var errs []error
 	for s := range d.streams {
 		errs = append(errs, s.release())
 	}
+	errs = append(errs, d.trace.release(), d.pool.freeAll())
 	for m := range d.markers {
 		errs = append(errs, m.release())
 	}
@@ -85,9 +89,10 @@ func (d *Device) releaseAll() error {
 		errs = append(errs, event.Close())
 	}
 	for _, k := range d.kernels {
-		errs = append(errs, k.kernel.Close())
+		errs = append(errs, k.release())
 	}
 	for chunk := range d.chunks {
+		chunk.wipe() // a call that is waiting may still hold it, and must then find nothing to wipe
 		errs = append(errs, chunk.memory.Free())
 	}
 	for _, page := range d.spareFaults {

@@ -2,6 +2,7 @@ package device
 
 import (
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/parallel"
 )
 
@@ -38,11 +39,11 @@ func (q Queue) Copy(dst, src Span) error {
 		switch {
 		case dst.err != nil || src.err != nil: // transfer reports it
 		case dst.size != src.size:
-			return invalid("the destination has %d bytes and the source %d", dst.size, src.size)
+			return errs.BadArgument("the destination has %d bytes and the source %d", dst.size, src.size)
 		case dst.Overlaps(src):
-			return invalid("the %d bytes at offsets %d and %d overlap", src.size, dst.offset, src.offset)
+			return errs.BadArgument("the %d bytes at offsets %d and %d overlap", src.size, dst.offset, src.offset)
 		case dst.isPinned() && src.isPinned():
-			return invalid("both spans are in host buffers")
+			return errs.BadArgument("both spans are in host buffers")
 		}
 		uses, to, from := []use{writing(dst), reading(src)}, dst.driverRange(), src.driverRange()
 		switch {
@@ -62,7 +63,7 @@ func (q Queue) Copy(dst, src Span) error {
 func (q Queue) Write(dst Span, src []byte) error {
 	q = q.within("Write")
 	if dst.err == nil && dst.size != len(src) {
-		return q.Fail(invalid("the destination has %d bytes and the source %d", dst.size, len(src)))
+		return q.Fail(errs.BadArgument("the destination has %d bytes and the source %d", dst.size, len(src)))
 	}
 	return q.WriteFunc(dst, func(piece []byte, offset int) error {
 		parallel.Copy(piece, src[offset:offset+len(piece)])
@@ -74,6 +75,9 @@ func (q Queue) Write(dst Span, src []byte) error {
 // for each piece of dst. All but the last have at least PieceSize bytes.
 func (q Queue) WriteFunc(dst Span, fill func(piece []byte, offset int) error) error {
 	q = q.within("Write")
+	if fill == nil {
+		return q.Fail(errNilFunction)
+	}
 	if q.canWriteDirectly(dst) {
 		return q.onHost(writing(dst), func(memory []byte) error { return fill(memory, 0) })
 	}

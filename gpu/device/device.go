@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // Options configures a device. The zero value is the usual case.
@@ -54,10 +55,11 @@ type Device struct {
 	driver  driver.Device
 	info    driver.Info
 	options Options
+	pace    pace
 	main    *Stream
 	// lifetime ends when Close starts, which stops long work on the host.
 	lifetime context.Context
-	end      context.CancelFunc
+	end      context.CancelCauseFunc
 
 	// mu guards the state of the device and of all that it made. It is never held
 	// across a wait, an allocation or a kernel's loading.
@@ -88,6 +90,9 @@ type Device struct {
 
 // Open opens one of a driver's devices.
 func Open(from driver.Driver, index int, options Options) (*Device, error) {
+	if from == nil {
+		return nil, errs.BadArgument("the driver is nil")
+	}
 	opened, err := from.Open(index)
 	if err != nil {
 		return nil, err
@@ -102,24 +107,34 @@ func Open(from driver.Driver, index int, options Options) (*Device, error) {
 	}
 	d.changed.L = &d.mu
 	d.pool.init(d.info)
-	d.lifetime, d.end = context.WithCancel(context.Background())
+	d.pace = paceOf(d.info)
+	d.lifetime, d.end = context.WithCancelCause(context.Background())
 	if d.main, err = d.addStream(opened.NewStream); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil
 }
 
+// orClosed returns d or, in place of a nil or zero device, one that has been freed.
+func (d *Device) orClosed() *Device {
+	if d == nil || d.driver == nil {
+		return &Device{closed: true, released: true, end: func(error) {}}
+	}
+	return d
+}
+
 // Info describes the device.
-func (d *Device) Info() driver.Info { return d.info }
+func (d *Device) Info() driver.Info { return d.orClosed().info }
 
 // Options returns what the device was opened with, with the defaults filled in.
-func (d *Device) Options() Options { return d.options }
+func (d *Device) Options() Options { return d.orClosed().options }
 
 // Queue returns the queue of the device's default stream.
-func (d *Device) Queue() Queue { return Queue{stream: d.main} }
+func (d *Device) Queue() Queue { return Queue{stream: d.orClosed().main} }
 
 // Stats returns the counters.
 func (d *Device) Stats() Stats {
+	d = d.orClosed()
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	stats := d.stats
@@ -129,6 +144,7 @@ func (d *Device) Stats() Stats {
 
 // ResetStats sets the counters to zero, and the peak to the present use.
 func (d *Device) ResetStats() {
+	d = d.orClosed()
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.stats = Stats{PeakBytesInUse: d.pool.inUse}
@@ -137,6 +153,7 @@ func (d *Device) ResetStats() {
 // SetMemoryLimit caps the bytes of device memory in use and pooled, from the
 // next allocation on. 0 leaves it to the device.
 func (d *Device) SetMemoryLimit(bytes uint64) {
+	d = d.orClosed()
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.pool.limit = bytes
@@ -145,6 +162,7 @@ func (d *Device) SetMemoryLimit(bytes uint64) {
 // MemoryInfo returns the bytes that can still be allocated, pooled ones
 // included, and the device's total. Both respect the memory limit.
 func (d *Device) MemoryInfo() (free, total uint64, err error) {
+	d = d.orClosed()
 	d.mu.Lock()
 	defer d.unlock()
 	err = d.unlocked(func() (err error) {
@@ -164,8 +182,11 @@ func (d *Device) MemoryInfo() (free, total uint64, err error) {
 // Remember returns what compute gave for key on this device, calling it if it
 // has not yet succeeded. Concurrent first calls may each compute.
 func (d *Device) Remember(key any, compute func() (any, error)) (any, error) {
-	if known, ok := d.remembered.Load(key); ok {
-		return known, nil
+	d = d.orClosed()
+	if known, ok, err := d.recall(key); ok || err != nil {
+		return known, err
+	} else if compute == nil {
+		return nil, errNilFunction
 	}
 	computed, err := compute()
 	if err != nil {
@@ -175,7 +196,19 @@ func (d *Device) Remember(key any, compute func() (any, error)) (any, error) {
 	return known, nil
 }
 
+// recall lets the map find out that a key cannot be compared, which costs a sound one nothing.
+func (d *Device) recall(key any) (known any, ok bool, err error) {
+	defer func() {
+		if recover() != nil {
+			err = errs.BadArgument("a %T cannot be a key", key)
+		}
+	}()
+	known, ok = d.remembered.Load(key)
+	return known, ok, nil
+}
+
 var (
+	errNilFunction   = errs.BadArgument("the function is nil")
 	errSessionClosed = fmt.Errorf("the session is %w", driver.ErrSessionClosed)
 	errRetired       = fmt.Errorf("the session has moved to another backend, and this one is %w", driver.ErrSessionClosed)
 )
@@ -221,7 +254,8 @@ func (d *Device) letGo(call func()) {
 
 // unlock releases mu, after freeing the memory that is due.
 func (d *Device) unlock() {
-	if len(d.pool.doomed) > 0 && !d.closed {
+	// A device that lost its events may still be running work, so its memory waits for Close.
+	if len(d.pool.doomed) > 0 && d.usable() == nil {
 		d.freeDoomed()
 	}
 	if d.closeIdle && d.handles == 0 && !d.closed {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // Event is a point in a stream, for ordering other streams and for timing.
@@ -21,10 +22,11 @@ type marker struct {
 	closed bool
 }
 
-// Record returns an event that stands for all work queued on the stream so far.
-func (q Queue) Record() (*Event, error) {
+// RecordEvent returns an event that stands for all work queued on the stream so far.
+func (q Queue) RecordEvent() (*Event, error) {
 	m := &marker{}
-	err := q.within("Record").immediate(func(d *Device) (err error) {
+	q = q.within("RecordEvent")
+	err := q.immediate(func(d *Device) (err error) {
 		return q.submit("", nil, func(b *batch) error {
 			if m.driver, err = d.driver.NewEvent(true); err == nil {
 				m.batch, b.marker, b.size = b, m, maxBatchSize // which ends the batch
@@ -54,9 +56,9 @@ func (q Queue) Await(e *Event) error {
 func (e *Event) check(d *Device) error {
 	switch {
 	case e == nil || e.marker == nil:
-		return invalid("the event is nil")
+		return errs.BadArgument("the event is nil")
 	case e.marker.batch.stream.device != d:
-		return invalid("the event belongs to another session or device")
+		return errs.BadArgument("the event belongs to another session or device")
 	case e.marker.closed:
 		return fmt.Errorf("the event is %w", driver.ErrSessionClosed)
 	}
@@ -66,7 +68,7 @@ func (e *Event) check(d *Device) error {
 // locked runs body under the lock of e's device, if e is usable.
 func (e *Event) locked(op string, body func(q Queue, b *batch) error) error {
 	if e == nil || e.marker == nil {
-		return Queue{}.For(op).Fail(invalid("the event is nil"))
+		return Queue{}.For(op).Fail(errs.BadArgument("the event is nil"))
 	}
 	q := e.marker.batch.stream.device.Queue().For(op)
 	return q.locked(func(d *Device) error {

@@ -8,12 +8,15 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/ints"
 )
 
 // Function is a kernel that no launcher was generated for. Its arguments are
-// checked against its parameters when it is called. It serves any device.
+// checked against its parameters when it is called. It serves any device. Once it is
+// unreachable, each device unloads it after the work and the graphs that use it.
 type Function struct {
-	kernel  Kernel
+	kernel  *Kernel // apart, so that devices can hold it and not the function
 	params  []Param
 	offsets []int // of each value, or a buffer's length, in the arguments
 }
@@ -21,9 +24,9 @@ type Function struct {
 // NewFunction completes a program with what follows from its parameters: Writes,
 // ArgsSize and, for a foreign one, Foreign.Params.
 func NewFunction(p driver.Program, params []Param) (*Function, error) {
-	f := &Function{params: slices.Clone(params), kernel: Kernel{Describe: func() *driver.Program { return &p }}}
+	f := &Function{params: slices.Clone(params), kernel: &Kernel{Describe: func() *driver.Program { return &p }}}
 	if slices.Min(p.GroupSize[:]) < 1 || slices.Max(p.GroupSize[:]) > 1<<16 || min(p.SharedMemory, p.DynamicSharedMemory) < 0 {
-		return nil, invalid("%s has groups of %v threads and %d bytes of shared memory", p.Name, p.GroupSize, p.SharedMemory+p.DynamicSharedMemory)
+		return nil, errs.BadArgument("%s has groups of %v threads and %d bytes of shared memory", p.Name, p.GroupSize, p.SharedMemory+p.DynamicSharedMemory)
 	}
 	var placed []driver.Param
 	p.Writes, p.ArgsSize = nil, headerSize(&p)
@@ -38,11 +41,11 @@ func NewFunction(p driver.Program, params []Param) (*Function, error) {
 				size, align = 0, 1 // it is not told the length
 			}
 		}
-		offset := roundUp(p.ArgsSize, align)
+		offset := ints.RoundUp(p.ArgsSize, align)
 		f.offsets, placed, p.ArgsSize = append(f.offsets, offset), append(placed, driver.Param{Offset: offset, Size: size}), offset+size
 	}
-	if p.ArgsSize = roundUp(p.ArgsSize, 8); p.ArgsSize > driver.MaxArgsSize || len(p.Writes) > driver.MaxBuffers {
-		return nil, invalid("%s takes more than %d buffers or %d bytes of values", p.Name, driver.MaxBuffers, driver.MaxArgsSize)
+	if p.ArgsSize = ints.RoundUp(p.ArgsSize, 8); p.ArgsSize > driver.MaxArgsSize || len(p.Writes) > driver.MaxBuffers {
+		return nil, errs.BadArgument("%s takes more than %d buffers or %d bytes of values", p.Name, driver.MaxBuffers, driver.MaxArgsSize)
 	}
 	if len(p.Faults) > 0 {
 		p.Writes = append(p.Writes, true)
@@ -68,7 +71,7 @@ func (f *Function) Params() []Param {
 }
 
 func (f *Function) describe() *driver.Program {
-	if f == nil || f.kernel.Describe == nil {
+	if f == nil || f.kernel == nil {
 		return &driver.Program{}
 	}
 	return f.kernel.Describe()
@@ -80,7 +83,7 @@ func (q Queue) Load(f *Function) error {
 		f = &Function{}
 	}
 	return q.within("Load").locked(func(d *Device) error {
-		_, err := d.load(&f.kernel)
+		_, err := d.load(f.kernel, f)
 		return err
 	})
 }
@@ -93,7 +96,7 @@ func (q Queue) Call(f *Function, grid Grid, args ...any) error {
 	p := f.describe()
 	q = q.within(p.Name).within("Launch")
 	if len(args) != len(f.params) {
-		return q.Fail(invalid("the kernel takes %d arguments, not %d", len(f.params), len(args)))
+		return q.Fail(errs.BadArgument("the kernel takes %d arguments, not %d", len(f.params), len(args)))
 	}
 	packed, buffers := make([]byte, p.ArgsSize), make([]Span, 0, driver.MaxBuffers)
 	for i, param := range f.params {
@@ -105,10 +108,10 @@ func (q Queue) Call(f *Function, grid Grid, args ...any) error {
 		} else if value := param.bytesOf(args[i]); value != nil {
 			copy(packed[f.offsets[i]:], value)
 		} else {
-			return q.Fail(invalid("argument %d is %T, and %s is %s", i, args[i], param.Name, param.describe()))
+			return q.Fail(errs.BadArgument("argument %d is %T, and %s is %s", i, args[i], param.Name, param.describe()))
 		}
 	}
-	return q.InPlace().Launch(&f.kernel, grid, packed, buffers...)
+	return q.InPlace().launch(f.kernel, f, grid, packed, buffers)
 }
 
 func (p Param) describe() string {

@@ -2,6 +2,7 @@ package device
 
 import (
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // Graph is recorded work, which replays at a fraction of the cost of queueing it
@@ -33,7 +34,7 @@ func (q Queue) RecordGraph(body func(q Queue) error) (*Graph, error) {
 		return nil, err
 	}
 	if body == nil {
-		return nil, named.Fail(invalid("the function is nil"))
+		return nil, named.Fail(errs.BadArgument("the function is nil"))
 	}
 	r := &recording{index: map[*block]int{}}
 	g := &Graph{recording: r}
@@ -83,7 +84,7 @@ func (g *Graph) finish(q Queue) (err error) {
 	d.pool.all[own] = struct{}{}
 	q.attach(&g.handle, "graph", own, own.size)
 	// A handle of the graph's own would keep it from the collector.
-	r.uses = append(r.uses, use{Span: Span{handle: &handle{device: d, block: own, size: 1}, size: 1}})
+	r.uses = append(r.uses, own.use(d))
 	return nil
 }
 
@@ -100,7 +101,7 @@ func (r *recording) play(to driver.Commands, s *Stream, c *check) (err error) {
 		if next := r.steps[i]; next.command != nil {
 			err = next.command(to)
 		} else {
-			err = s.runTask(next.op, next.task, &c.hostErr)
+			err = s.runTask(s.device.lifetime, next.op, next.task, &c.hostErr)
 		}
 	}
 	return err
@@ -112,7 +113,7 @@ func (q Queue) Replay(g *Graph) error {
 	q = q.within("Replay").InPlace()
 	return q.immediate(func(d *Device) (err error) {
 		if g == nil {
-			return invalid("the graph is nil")
+			return errs.BadArgument("the graph is nil")
 		}
 		if err := g.handle.check(d); err != nil {
 			return err
@@ -135,6 +136,7 @@ func (q Queue) Replay(g *Graph) error {
 func (g *Graph) queueOn(b *batch, op string, words staged) (err error) {
 	s, r := b.stream, g.recording
 	s.device.stats.Launches += g.launches
+	b.cost += r.cost
 	c := b.addCheck(op)
 	if g.native != nil {
 		err = g.native.Replay(s.driver)

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // handle is one owner of a block: a buffer, a tensor or a view.
@@ -82,9 +83,9 @@ func (b *block) touchesForeignMemory() bool {
 func (h *handle) check(d *Device) error {
 	switch {
 	case h.device == nil:
-		return invalid("a tensor or buffer was not made by a session")
+		return errs.BadArgument("a tensor or buffer was not made by a session")
 	case h.device != d:
-		return invalid("the %s is on %s of another session or backend; move it first", h.noun, h.device.info)
+		return errs.BadArgument("the %s is on %s of another session or backend; move it first", h.noun, h.device.info)
 	case h.closed.Load():
 		return fmt.Errorf("the %s is %w", h.noun, driver.ErrSessionClosed)
 	}
@@ -94,7 +95,7 @@ func (h *handle) check(d *Device) error {
 // queue returns a queue on the default stream of h's device.
 func (h *handle) queue() Queue {
 	if h.device == nil {
-		return Broken(invalid("a tensor or buffer was not made by a session"))
+		return Broken(errs.BadArgument("a tensor or buffer was not made by a session"))
 	}
 	return h.device.Queue()
 }

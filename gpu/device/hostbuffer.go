@@ -1,6 +1,9 @@
 package device
 
-import "github.com/puregpu/puregpu/driver"
+import (
+	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
+)
 
 // HostBuffer is pinned host memory, which [Queue.Copy] moves to and from the
 // device at the full speed of the bus, without blocking.
@@ -14,7 +17,7 @@ func (q Queue) NewHostBuffer(size int) (*HostBuffer, error) {
 	err := q.within("NewHostBuffer").locked(func(d *Device) (err error) {
 		var b *block
 		if size < 0 {
-			return invalid("the size %d is negative", size)
+			return errs.BadArgument("the size %d is negative", size)
 		} else if size > 0 {
 			err = q.insist(size, func() (err error) {
 				b, err = d.adopt(pinnedBlock, size, func() (driver.Memory, error) {
@@ -46,7 +49,7 @@ func (h *HostBuffer) Size() int { return h.Span().size }
 // Span returns all of the buffer.
 func (h *HostBuffer) Span() Span {
 	if h == nil {
-		return Span{err: invalid("the host buffer is nil")}
+		return Span{err: errs.BadArgument("the host buffer is nil")}
 	}
 	return Span{handle: &h.handle, size: h.handle.size}
 }
@@ -60,7 +63,7 @@ func (h *HostBuffer) Range(offset, size int) Span { return h.Span().Range(offset
 func (h *HostBuffer) Access(visit func(memory []byte) error) error {
 	span := h.Span()
 	if span.err != nil || h.handle.device == nil || visit == nil {
-		return Queue{}.For("Access").Fail(invalid("the host buffer or the function is nil"))
+		return Queue{}.For("Access").Fail(errs.BadArgument("the host buffer or the function is nil"))
 	}
 	d := h.handle.device
 	defer d.finishClosing()

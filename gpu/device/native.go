@@ -1,9 +1,8 @@
 package device
 
 import (
-	"fmt"
-
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // CallNative lets another library queue work that writes some spans and reads
@@ -15,9 +14,9 @@ func (q Queue) CallNative(name string, call func(stream uintptr) error, writes [
 		native, ok := q.stream.driver.(driver.NativeCaller)
 		switch {
 		case call == nil:
-			return invalid("the function is nil")
+			return errNilFunction
 		case !ok || q.recording != nil:
-			return fmt.Errorf("%w: %s needs a native stream that is not recording", driver.ErrNotSupported, name)
+			return errs.Unsupported("%s needs a native stream that is not recording", name)
 		}
 		var uses []use
 		for i, span := range append(writes[:len(writes):len(writes)], reads...) {

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/kernels/simt"
 )
 
@@ -57,7 +58,7 @@ func structureOf(t reflect.Type) string {
 
 func (p Param) check() error {
 	if p.Type == "" || p.Size <= 0 || p.Align <= 0 || p.Align > 8 || p.Align&(p.Align-1) != 0 || p.Size%p.Align != 0 {
-		return invalid("the parameter %q is not made of numbers and bools", p.Name)
+		return errs.BadArgument("the parameter %q is not made of numbers and bools", p.Name)
 	}
 	return nil
 }
@@ -76,7 +77,7 @@ func (b *Buffer) asElements(string) Span { return b.Span() }
 func (t *Tensor) asElements(structure string) Span {
 	scalar := structure[strings.LastIndexByte(structure, ']')+1:]
 	if t != nil && structure != "uint8" && !strings.HasSuffix(structure, "}") && scalar != t.dtype.String() {
-		return Span{err: invalid("the tensor is %s, and the kernel takes %s", t.Describe(), scalar)}
+		return Span{err: errs.BadArgument("the tensor is %s, and the kernel takes %s", t.Describe(), scalar)}
 	}
 	return t.Span()
 }
@@ -84,11 +85,13 @@ func (t *Tensor) asElements(structure string) Span {
 // Bind returns data as the buffer that p describes. If it is not, the span fails on use.
 func (p Param) Bind(data Data) Span {
 	if data == nil {
-		return Span{err: invalid("the buffer %s is nil", p.Name)}
+		return Span{err: errs.BadArgument("the buffer %s is nil", p.Name)}
+	} else if p.Size < 1 || p.Align < 1 {
+		return Span{err: p.check()}
 	}
 	s := data.asElements(p.Type)
 	if s.size%p.Size != 0 || s.offset%p.Align != 0 {
-		s.err = cmp.Or(s.err, invalid("%d bytes at offset %d are not whole, aligned elements of %s", s.size, s.offset, p.Type))
+		s.err = cmp.Or(s.err, errs.BadArgument("%d bytes at offset %d are not whole, aligned elements of %s", s.size, s.offset, p.Type))
 	}
 	if s.err != nil {
 		return Span{err: fmt.Errorf("%s: %w", p.Name, s.err)}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"time"
+
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // traceEvent is a record of the Trace Event Format, whose times are microseconds.
@@ -23,7 +25,7 @@ type traceEvent struct {
 func (t *Trace) WriteJSON(w io.Writer) error {
 	q := Queue{}.For("WriteJSON")
 	if t == nil || t.device == nil || w == nil {
-		return q.Fail(invalid("the trace or the writer is nil"))
+		return q.Fail(errs.BadArgument("the trace or the writer is nil"))
 	}
 	const process = 1
 	name := func(kind string, thread int, text string) traceEvent {

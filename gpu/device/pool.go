@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/ints"
 )
 
 const (
@@ -45,10 +46,8 @@ func (p *pool) init(info driver.Info) {
 // sizeClass rounds a size up by at most an eighth, so that similar requests share blocks.
 func sizeClass(size int) int {
 	step := max(1<<max(bits.Len(uint(size-1))-4, 0), minBlockSize)
-	return roundUp(size, step)
+	return ints.RoundUp(size, step)
 }
-
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
 // take returns a pooled block that s can use without waiting for another stream, or nil.
 func (p *pool) take(size int, s *Stream) *block {
@@ -141,8 +140,12 @@ func (d *Device) freeDoomed() {
 }
 
 func (p *pool) freeAll() (err error) {
-	for b := range p.all {
-		err = errors.Join(err, b.memory.Free())
+	for _, kernels := range []bool{false, true} { // last, since graphs refer to them
+		for b := range p.all {
+			if (b.kind == kernelBlock) == kernels {
+				err = errors.Join(err, b.memory.Free())
+			}
+		}
 	}
 	*p = pool{}
 	return err

@@ -3,9 +3,9 @@ package device
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // Queue says where work goes and on whose behalf: a stream, a context, a scope
@@ -18,7 +18,8 @@ type Queue struct {
 	op        string
 	inPlace   bool
 	secret    bool
-	err       error // why every use fails
+	cost      float32 // see WithCost
+	err       error   // why every use fails
 }
 
 // Broken returns a queue on which everything fails with err.
@@ -41,7 +42,7 @@ func (q Queue) within(op string) Queue {
 	return q
 }
 
-// WithContext makes calls fail, and waits return, once ctx has ended. Work that is already queued still runs.
+// WithContext makes calls fail, and waits return, once ctx has ended. The work of calls that have returned still runs.
 func (q Queue) WithContext(ctx context.Context) Queue {
 	q.ctx = ctx
 	return q
@@ -52,9 +53,9 @@ func (q Queue) WithStream(s *Stream) Queue {
 	switch {
 	case q.err != nil:
 	case s == nil || s.device == nil:
-		q.err = invalid("the stream is nil")
+		q.err = errs.BadArgument("the stream is nil")
 	case q.stream != nil && s.device != q.stream.device:
-		q.err = invalid("the stream belongs to another session or device, %s", s.device.info)
+		q.err = errs.BadArgument("the stream belongs to another session or device, %s", s.device.info)
 	default:
 		q.stream = s
 	}
@@ -110,17 +111,13 @@ func (q Queue) Fail(err error) error {
 	return failure
 }
 
-func invalid(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", driver.ErrInvalidArgument, fmt.Sprintf(format, args...))
-}
-
 // locked runs body under the device's lock, if the queue takes work.
 func (q Queue) locked(body func(d *Device) error) error {
 	switch {
 	case q.err != nil:
 		return q.Fail(q.err)
 	case q.stream == nil:
-		return q.Fail(invalid("the queue was not made by a device"))
+		return q.Fail(errs.BadArgument("the queue was not made by a device"))
 	case q.ctx != nil && q.ctx.Err() != nil:
 		return q.Fail(q.ctx.Err())
 	}
@@ -235,7 +232,7 @@ func (q Queue) submit(name string, uses []use, work func(b *batch) error) error 
 	// Even failed work may have been queued in part.
 	b.note(q.op)
 	q.track(uses, b, b.checks[checksBefore:], err)
-	if b.size >= maxBatchSize {
+	if b.isFull() {
 		s.seal()
 	}
 	return err

@@ -3,6 +3,7 @@ package device
 import (
 	"slices"
 
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/parallel"
 )
 
@@ -14,18 +15,23 @@ const readAhead = 2
 func (q Queue) Read(dst []byte, src Span) error {
 	q = q.within("Read")
 	if src.err == nil && src.size != len(dst) {
-		return q.Fail(invalid("the destination has %d bytes and the source %d", len(dst), src.size))
+		return q.Fail(errs.BadArgument("the destination has %d bytes and the source %d", len(dst), src.size))
 	}
-	return q.ReadFunc(src, func(piece []byte, offset int) error {
-		parallel.Copy(dst[offset:offset+len(piece)], piece)
-		return nil
-	})
+	return q.ReadFunc(src, func(piece []byte, offset int) error { return copyPiece(dst, piece, offset) })
+}
+
+func copyPiece(dst, piece []byte, offset int) error {
+	parallel.Copy(dst[offset:offset+len(piece)], piece)
+	return nil
 }
 
 // ReadFunc is Read for data that is used on the way: consume is called, in order,
 // for each piece of src. All but the last have at least PieceSize bytes.
 func (q Queue) ReadFunc(src Span, consume func(piece []byte, offset int) error) error {
 	q = q.within("Read")
+	if consume == nil {
+		return q.Fail(errNilFunction)
+	}
 	if src.HostBytes() != nil {
 		return q.onHost(reading(src), func(memory []byte) error { return consume(memory, 0) })
 	}
@@ -36,25 +42,33 @@ func (q Queue) ReadFunc(src Span, consume func(piece []byte, offset int) error) 
 		src.handle.block.refs++ // so that its record of failures outlives a concurrent Close
 		defer d.dropBlock(src.handle.block)
 		r := reader{Queue: q, src: src}
-		defer r.abandon()
-		for consumed := 0; consumed < src.size; consumed += chunkSize {
-			if err := r.requestAhead(); err != nil {
-				return err
-			}
-			if err := r.receive(func(piece []byte) error { return consume(piece, consumed) }); err != nil {
-				return err
-			}
-		}
-		return nil
+		return r.deliver(src.handle.block, consume)
 	})
 }
 
 // reader is a download in progress.
 type reader struct {
 	Queue
-	src       Span
+	src Span
+	// witness, if it is not empty, counts as written by each download. So it has
+	// the failures that the bytes come from, whatever becomes of src afterwards.
+	witness   Span
 	requested int
 	inFlight  []download
+}
+
+// deliver hands over all the pieces, unless work that source comes from has failed.
+func (r *reader) deliver(source *block, consume func(piece []byte, offset int) error) error {
+	defer r.abandon()
+	for consumed := 0; consumed < r.src.size; consumed += chunkSize {
+		if err := r.requestAhead(); err != nil {
+			return err
+		}
+		if err := r.receive(source, func(piece []byte) error { return consume(piece, consumed) }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 type download struct {
@@ -71,7 +85,7 @@ func (r *reader) requestAhead() error {
 		}
 		r.inFlight = append(r.inFlight, download{staged: piece})
 		next := &r.inFlight[len(r.inFlight)-1]
-		err = r.submit("download", []use{reading(part)}, func(b *batch) error {
+		err = r.submit("download", []use{reading(part), writing(r.witness)}, func(b *batch) error {
 			b.hold(piece.chunk)
 			next.batch = b
 			r.stream.device.stats.BytesDownloaded += uint64(part.size)
@@ -80,14 +94,15 @@ func (r *reader) requestAhead() error {
 		if err != nil {
 			return err
 		}
-		r.stream.sealIfOpen(next.batch)
-		r.requested += part.size
+		if r.requested += part.size; r.src.size > chunkSize { // the wait for a lone piece ends its batch
+			r.stream.sealIfOpen(next.batch)
+		}
 	}
 	return nil
 }
 
-func (r *reader) receive(consume func(piece []byte) error) error {
-	d, next, source := r.stream.device, r.inFlight[0], r.src.handle.block
+func (r *reader) receive(source *block, consume func(piece []byte) error) error {
+	d, next := r.stream.device, r.inFlight[0]
 	if err := r.Context().Err(); err != nil {
 		return err
 	}
@@ -124,56 +139,4 @@ func (q Queue) settle(b *block) error {
 		}
 	}
 	return b.failure()
-}
-
-// Transfer is a copy to Go memory that runs in the background.
-type Transfer struct {
-	done chan struct{}
-	err  error
-}
-
-// ReadAsync is Read without the wait: dst gets what src holds at this point of
-// the stream, and is not to be touched until the transfer is done. It takes
-// device memory for a snapshot, which a copy to a [HostBuffer] does not.
-func (q Queue) ReadAsync(dst []byte, src Span) (*Transfer, error) {
-	q = q.within("ReadAsync").WithScope(nil)
-	if q.recording != nil {
-		return nil, q.Fail(errNotRecordable)
-	}
-	snapshot, err := q.Scratch(len(dst))
-	if err != nil {
-		return nil, err
-	}
-	if err := q.Copy(snapshot.Span(), src); err != nil {
-		snapshot.handle.close()
-		return nil, err
-	}
-	t := &Transfer{done: make(chan struct{})}
-	go func() {
-		defer close(t.done)
-		defer snapshot.handle.close()
-		t.err = snapshot.handle.atHome(func(home Queue) error {
-			return home.For(q.op).WithContext(q.ctx).Read(dst, snapshot.Span())
-		})
-	}()
-	return t, nil
-}
-
-// Done is closed when the transfer no longer touches its destination.
-func (t *Transfer) Done() <-chan struct{} {
-	if t == nil || t.done == nil {
-		unstarted := make(chan struct{})
-		close(unstarted)
-		return unstarted
-	}
-	return t.done
-}
-
-// Wait returns the transfer's result. To stop early, end the context of the queue that started it.
-func (t *Transfer) Wait() error {
-	if t == nil || t.done == nil {
-		return Queue{}.For("Wait").Fail(invalid("the transfer is nil"))
-	}
-	<-t.done
-	return t.err
 }

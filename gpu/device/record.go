@@ -1,14 +1,15 @@
 package device
 
 import (
-	"fmt"
+	"slices"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 var (
-	errNotRecordable = fmt.Errorf("%w: it involves the host, so a graph cannot record it", driver.ErrNotSupported)
-	errNotReplayed   = invalid("the tensor is a result of a graph that has not been replayed")
+	errNotRecordable = errs.Unsupported("it involves the host, so a graph cannot record it")
+	errNotReplayed   = errs.BadArgument("the tensor is a result of a graph that has not been replayed")
 )
 
 // recording collects work in place of a stream. It is guarded by the device's lock.
@@ -21,6 +22,7 @@ type recording struct {
 	// born lists the blocks that were allocated for it.
 	born  []*block
 	ended bool
+	cost  float32
 
 	// faultWords has a word for each of fallible. It is allocated when the recording ends.
 	faultWords *block
@@ -67,7 +69,7 @@ func (r *recording) retain(d *Device, b *block, writes bool) {
 	i, known := r.index[b]
 	if !known {
 		i, r.index[b] = len(r.uses), len(r.uses)
-		r.uses = append(r.uses, use{Span: Span{handle: &handle{device: d, block: b, size: b.size}, size: b.size}})
+		r.uses = append(r.uses, b.use(d))
 		b.refs++
 	}
 	r.uses[i].writes = r.uses[i].writes || writes
@@ -75,7 +77,7 @@ func (r *recording) retain(d *Device, b *block, writes bool) {
 
 func (r *recording) add(q Queue, uses []use, s step) error {
 	if r.ended {
-		return invalid("the graph's recording has ended")
+		return errs.BadArgument("the graph's recording has ended")
 	}
 	for _, u := range uses {
 		if err := u.check(q.stream.device); err != nil {
@@ -91,23 +93,33 @@ func (r *recording) add(q Queue, uses []use, s step) error {
 	return nil
 }
 
-func (r *recording) addLaunch(q Queue, uses []use, loaded *loadedKernel, grid Grid, args []byte) error {
+func (r *recording) addLaunch(q Queue, uses []use, loaded *loadedKernel, grid Grid, args []byte, buffers []Span) error {
 	d := q.stream.device
 	l := &driver.Launch{Args: Bytes(make([]uint64, len(args)/8))}
 	copy(l.Args, args)
-	for _, u := range uses {
-		l.Buffers = append(l.Buffers, u.driverRange())
+	for _, buffer := range buffers {
+		l.Buffers = append(l.Buffers, buffer.driverRange())
 	}
 	canFault, word := len(loaded.program.Faults) > 0, len(r.fallible)
 	if canFault {
 		l.Buffers = append(l.Buffers, driver.Range{Offset: word * faultSlotSize, Size: faultSlotSize})
 	}
-	err := r.add(q, uses, step{launches: d.parts(grid), command: func(to driver.Commands) error {
+	var parts []part
+	if !grid.isEmpty() {
+		parts = slices.Collect(grid.parts(d.largestPart(grid, q.cost)))
+	}
+	err := r.add(q, uses, step{launches: uint64(len(parts)), command: func(to driver.Commands) (err error) {
 		if canFault {
 			l.Buffers[len(l.Buffers)-1].Memory = r.faultWords.memory
 		}
-		return d.launchInParts(to, loaded, grid, l)
+		for i := 0; i < len(parts) && err == nil; i++ {
+			err = parts[i].launch(to, loaded, grid, l)
+		}
+		return err
 	}})
+	if err == nil {
+		r.cost += q.cost
+	}
 	if err == nil && canFault {
 		r.fallible = append(r.fallible, fallibleKernel{q.op, loaded.program})
 	}

@@ -43,6 +43,9 @@ func (s *Scope) tryAdd(h *handle) bool {
 
 // End closes what the scope owns. What is marked to keep passes to the enclosing scope.
 func (s *Scope) End() {
+	if s == nil {
+		return
+	}
 	s.mu.Lock()
 	handles := s.handles
 	s.handles, s.ended = nil, true

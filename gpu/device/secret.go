@@ -51,7 +51,7 @@ func (d *Device) wipe(b *block) bool {
 	b.recycle()
 	b.addReader(now)
 	b.secret = err != nil
-	if now.size >= maxBatchSize {
+	if now.isFull() {
 		s.seal()
 	}
 	return err == nil

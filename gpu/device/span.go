@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // Span is a range of bytes in a buffer or a tensor. It owns nothing, and the
@@ -23,7 +24,7 @@ func (s Span) Range(offset, size int) Span {
 		return s
 	}
 	if offset < 0 || size < 0 || offset > s.size || size > s.size-offset {
-		return Span{err: invalid("%d bytes at offset %d do not lie within %d", size, offset, s.size)}
+		return Span{err: errs.BadArgument("%d bytes at offset %d do not lie within %d", size, offset, s.size)}
 	}
 	s.offset, s.size = s.offset+offset, size
 	return s
@@ -75,7 +76,7 @@ func (s Slice[T]) Span() Span {
 	var element T
 	size, align := max(int(unsafe.Sizeof(element)), 1), int(unsafe.Alignof(element))
 	if s.size%size != 0 || s.offset%align != 0 {
-		return Span{err: invalid("%d bytes at offset %d are not whole, aligned elements of %T", s.size, s.offset, element)}
+		return Span{err: errs.BadArgument("%d bytes at offset %d are not whole, aligned elements of %T", s.size, s.offset, element)}
 	}
 	return Span(s)
 }

@@ -1,6 +1,9 @@
 package device
 
-import "github.com/puregpu/puregpu/driver"
+import (
+	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/ints"
+)
 
 // PieceSize is the least that a large copy hands to the host at a time.
 const PieceSize = chunkSize
@@ -47,7 +50,7 @@ func (q Queue) stage(size int) (staged, error) {
 		}
 	}
 	piece := staged{s.chunk, s.chunk.used, size}
-	s.chunk.used += roundUp(size, stagedAlignment)
+	s.chunk.used += ints.RoundUp(size, stagedAlignment)
 	s.chunk.holders++
 	return piece, nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // These bound the work queued on a stream: past them, queueing waits. They stay
@@ -55,7 +56,7 @@ func (q Queue) WrapStream(handle uintptr) (*Stream, error) {
 	}
 	wrapper, ok := q.Device().driver.(driver.StreamWrapper)
 	if !ok {
-		return nil, q.Fail(fmt.Errorf("%w: the backend has no native streams", driver.ErrNotSupported))
+		return nil, q.Fail(errs.Unsupported("the backend has no native streams"))
 	}
 	s, err := q.Device().addStream(func() (driver.Stream, error) { return wrapper.WrapStream(handle) })
 	return s, q.Fail(err)
@@ -84,7 +85,7 @@ func (s *Stream) Handle() (handle uintptr, err error) {
 	err = s.queue("Handle").locked(func(*Device) error {
 		native, ok := s.driver.(driver.NativeStream)
 		if !ok {
-			return fmt.Errorf("%w: the backend has no native streams", driver.ErrNotSupported)
+			return errs.Unsupported("the backend has no native streams")
 		}
 		handle = native.Handle()
 		return nil

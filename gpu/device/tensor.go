@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/kernels/dtype"
 )
@@ -19,12 +20,18 @@ type Tensor struct {
 }
 
 // Layout is where a tensor's elements lie in its storage.
-type Layout = layout.Layout
+type Layout struct {
+	Rank int
+	// Dims and Strides have Rank entries that count. Strides and Offset are in elements.
+	Dims    [8]int
+	Strides [8]int
+	Offset  int
+}
 
-// Uninitialized returns a row-major tensor in the shape of l, with undefined
+// Uninitialized returns a row-major tensor in the given shape, with undefined
 // contents, for work that writes all of it.
-func (q Queue) Uninitialized(t dtype.Type, l *Layout) (*Tensor, error) {
-	q = q.within("Uninitialized")
+func (q Queue) Uninitialized(t dtype.Type, shape *Layout) (*Tensor, error) {
+	q, l := q.within("Uninitialized"), (*layout.Layout)(shape)
 	if err := cmp.Or(q.checkType(t), l.Check()); err != nil {
 		return nil, q.Fail(err)
 	}
@@ -37,17 +44,17 @@ func (q Queue) Uninitialized(t dtype.Type, l *Layout) (*Tensor, error) {
 
 func (q Queue) checkType(t dtype.Type) error {
 	if !t.IsValid() {
-		return invalid("%s is no element type", t)
+		return errs.BadArgument("%s is no element type", t)
 	}
 	if d := q.Device(); t == dtype.Float64 && d != nil && !d.info.Capabilities.Float64 {
-		return fmt.Errorf("%w: %s has no float64", driver.ErrNotSupported, d.info.Name)
+		return errs.Unsupported("%s has no float64", d.info.Name)
 	}
 	return nil
 }
 
 // View returns a tensor over existing memory, whose positions count from the start of storage.
-func (q Queue) View(storage Span, t dtype.Type, l *Layout) (*Tensor, error) {
-	q = q.within("View")
+func (q Queue) View(storage Span, t dtype.Type, placement *Layout) (*Tensor, error) {
+	q, l := q.within("View"), (*layout.Layout)(placement)
 	if err := l.Check(); err != nil {
 		return nil, q.Fail(err)
 	}
@@ -57,10 +64,10 @@ func (q Queue) View(storage Span, t dtype.Type, l *Layout) (*Tensor, error) {
 			return err
 		}
 		if start, end := l.Extent(); start < 0 || end > storage.size/t.Size() {
-			return fmt.Errorf("%w: %s%v does not fit in %d bytes", driver.ErrInvalidShape, t, *l, storage.size)
+			return errs.BadShape("%s%v does not fit in %d bytes", t, *l, storage.size)
 		}
 		if storage.isPinned() || storage.offset%t.Size() != 0 {
-			return invalid("a %s tensor needs device memory aligned to %d bytes", t, t.Size())
+			return errs.BadArgument("a %s tensor needs device memory aligned to %d bytes", t, t.Size())
 		}
 		if l.Count() == 0 {
 			view.layout = l.Packed()
@@ -102,13 +109,13 @@ func (t *Tensor) Layout() Layout {
 	if t == nil {
 		return Layout{}
 	}
-	return t.layout
+	return Layout(t.layout)
 }
 
 // Shape returns the size of each axis.
 func (t *Tensor) Shape() []int {
 	l := t.Layout()
-	return append([]int{}, l.Shape()...)
+	return append([]int{}, l.Dims[:l.Rank]...)
 }
 
 // Strides returns the distance, in elements, between neighbours along each axis.
@@ -142,7 +149,7 @@ func (t *Tensor) Device() driver.Info {
 // Queue returns a queue on the tensor's own device, on the stream that last wrote it.
 func (t *Tensor) Queue() Queue {
 	if t == nil {
-		return Broken(invalid("the tensor is nil"))
+		return Broken(errs.BadArgument("the tensor is nil"))
 	}
 	return t.handle.home()
 }
@@ -152,7 +159,7 @@ func (t *Tensor) Queue() Queue {
 func (t *Tensor) OnOwnQueue(read func(q Queue) error) error {
 	switch {
 	case read == nil:
-		return t.Queue().For("OnOwnQueue").Fail(invalid("the function is nil"))
+		return t.Queue().For("OnOwnQueue").Fail(errs.BadArgument("the function is nil"))
 	case t == nil:
 		return read(t.Queue())
 	}
@@ -162,7 +169,7 @@ func (t *Tensor) OnOwnQueue(read func(q Queue) error) error {
 // Storage returns all the memory that the tensor shares with its views.
 func (t *Tensor) Storage() Span {
 	if t == nil {
-		return Span{err: invalid("the tensor is nil")}
+		return Span{err: errs.BadArgument("the tensor is nil")}
 	}
 	return Span{handle: &t.handle, size: t.handle.size}
 }
@@ -170,7 +177,7 @@ func (t *Tensor) Storage() Span {
 // Span returns the elements of a contiguous tensor. For any other it fails on use.
 func (t *Tensor) Span() Span {
 	if t != nil && !t.IsContiguous() {
-		return Span{err: invalid("the tensor %v with strides %v is not contiguous", t.layout, t.Strides())}
+		return Span{err: errs.BadArgument("the tensor %v with strides %v is not contiguous", t.layout, t.Strides())}
 	}
 	return t.Extent()
 }

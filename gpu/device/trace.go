@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // maxTraceEntries bounds a trace that is left running.
@@ -43,7 +44,7 @@ type timing struct {
 // StartTrace waits for the stream's work, and starts a trace. A device has one at a time.
 func (q Queue) StartTrace() (*Trace, error) {
 	q = q.within("StartTrace")
-	origin, err := q.Record()
+	origin, err := q.RecordEvent()
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +55,7 @@ func (q Queue) StartTrace() (*Trace, error) {
 			return errors.Join(err, m.batch.sealErr)
 		}
 		if d.trace != nil {
-			return invalid("a trace is already running")
+			return errs.BadArgument("a trace is already running")
 		}
 		// The trace takes the driver's event over.
 		delete(d.markers, m)

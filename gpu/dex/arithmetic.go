@@ -6,7 +6,7 @@ import (
 	"github.com/holiman/uint256"
 
 	"github.com/puregpu/puregpu/gpu/device"
-	"github.com/puregpu/puregpu/kernels/exchange"
+	"github.com/puregpu/puregpu/internal/kernels/exchange"
 )
 
 type word = exchange.Word

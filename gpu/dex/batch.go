@@ -1,6 +1,7 @@
 package dex
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -8,107 +9,96 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/internal/plan"
 )
 
-// Batch is requests that stay on the device, with room for their results. Any formula of its types can run it.
-type Batch[Q, R any] struct {
+// untypedBatch is a Batch of bytes.
+type untypedBatch struct {
+	count             int
 	requests, results *device.Buffer
 	answered          atomic.Bool
 }
 
-// Upload returns a copy of requests on the device.
-func (f Formula[Q, R]) Upload(requests []Q) (_ *Batch[Q, R], err error) {
+func (f untypedFormula) upload(requests []byte) (_ *untypedBatch, err error) {
 	if err := f.check(); err != nil {
 		return nil, f.queue.Fail(err)
 	}
-	b := &Batch[Q, R]{}
-	if b.requests, err = batch.UploadInScope(f.queue, device.Bytes(requests)); err == nil {
-		b.results, err = f.queue.NewBuffer(len(requests) * f.rawSize)
+	b := &untypedBatch{count: len(requests) / f.requestSize}
+	if b.requests, err = batch.UploadInScope(f.queue, requests); err == nil {
+		b.results, err = f.queue.NewBuffer(b.count * f.rawSize)
+	}
+	if err == nil && b.count > 0 {
+		err = f.queue.Write(b.results.Range(0, f.rawSize), f.noAnswer())
 	}
 	if err != nil {
-		return nil, cmp.Or(err, b.Close())
+		return nil, cmp.Or(err, b.close())
 	}
 	return b, nil
 }
 
-func (f Formula[Q, R]) checkBatch(b *Batch[Q, R]) error {
-	if b == nil || b.results == nil {
-		return cmp.Or(f.check(), plan.BadArgument("the batch is nil"))
+// noAnswer stands first among the results until a launch runs, which one that is only recorded has not. No status looks like it.
+func (f untypedFormula) noAnswer() []byte { return bytes.Repeat([]byte{0xff}, f.rawSize) }
+
+func (f untypedFormula) checkBatch(b *untypedBatch) error {
+	if b.results == nil {
+		return cmp.Or(f.check(), errs.BadArgument("the batch is nil"))
 	}
 	return cmp.Or(f.check(), f.queue.CheckSpan(b.results.Span()))
 }
 
-// Queue queues the answering of a batch, which crosses no bus. Read waits for it.
-func (f Formula[Q, R]) Queue(b *Batch[Q, R]) (err error) {
+func (f untypedFormula) launchBatch(b *untypedBatch) (err error) {
 	if err := f.checkBatch(b); err != nil {
 		return f.queue.Fail(err)
 	}
 	defer f.table.hold()()
+	if f.table != nil && f.queue.IsRecording() {
+		f.table.recorded.Store(true)
+	}
 	results, requests, tables := b.results.Span(), b.requests.Span(), f.table.spans()
 	if !f.queue.OnHost() {
 		err = f.onDevice(f.queue, results, requests)
-	} else if b.Len() > 0 {
+	} else if b.count > 0 {
 		task := device.HostTask{Run: func(ctx context.Context) error { return f.onHostMemory(ctx, results, requests, tables) }}
-		err = f.queue.RunHost(task, []device.Span{results}, append(tables, requests)...)
+		err = f.queue.WithCost(b.count*f.cost*divisionCost).RunHost(task, []device.Span{results}, append(tables, requests)...)
 	}
 	b.answered.Store(err == nil)
 	return err
 }
 
-func (f Formula[Q, R]) onHostMemory(ctx context.Context, results, requests device.Span, spans []device.Span) error {
-	raw, inputs, tables, grain := results.HostBytes(), device.Elements[Q](requests.HostBytes()), make([][]byte, len(spans)), f.grain()
+func (f untypedFormula) onHostMemory(ctx context.Context, results, requests device.Span, spans []device.Span) error {
+	raw, inputs, tables, grain := results.HostBytes(), requests.HostBytes(), make([][]byte, len(spans)), f.grain()
 	for i, span := range spans {
 		tables[i] = span.HostBytes()
 	}
-	parallel.For(len(inputs), grain, func(start, end int) {
+	parallel.For(len(inputs)/f.requestSize, grain, func(start, end int) {
 		for ; start < end && ctx.Err() == nil; start += grain {
-			f.compute(raw[start*f.rawSize:], inputs[start:min(start+grain, end)], tables)
+			f.compute(raw[start*f.rawSize:], inputs[start*f.requestSize:min(start+grain, end)*f.requestSize], tables)
 		}
 	})
 	return ctx.Err()
 }
 
-// Read waits for a batch that has been queued, and copies its results into a slice of its length.
-func (f Formula[Q, R]) Read(dst []R, b *Batch[Q, R]) error {
-	err := cmp.Or(f.checkBatch(b), sameLength(len(dst), b.Len()))
+func (f untypedFormula) read(dst results, b *untypedBatch) error {
+	err := cmp.Or(f.checkBatch(b), sameLength(dst.count, b.count))
 	if err == nil && !b.answered.Load() {
-		err = plan.BadArgument("the batch has not been queued")
+		err = errs.BadArgument("the batch has not been queued")
 	}
 	if err != nil {
 		return f.queue.Fail(err)
 	}
-	raw := make([]byte, min(len(dst), window)*f.rawSize)
-	for first := 0; first < len(dst); first += window {
-		n := min(window, len(dst)-first)
-		if err := f.queue.Read(raw[:n*f.rawSize], b.results.Range(first*f.rawSize, n*f.rawSize)); err != nil {
-			return err
+	return f.inWindows(dst, func(raw []byte, start, _ int) error {
+		err := f.queue.Read(raw, b.results.Range(start*f.rawSize, len(raw)))
+		if err == nil && start == 0 && bytes.HasPrefix(raw, f.noAnswer()) {
+			return f.queue.Fail(errs.BadArgument("the batch is in a graph that has not been replayed"))
 		}
-		f.decodeAll(dst[first:][:n], raw)
-	}
-	return nil
+		return err
+	})
 }
 
-// Len returns the number of requests.
-func (b *Batch[Q, R]) Len() int { return b.Requests().Size() / sizeOf[Q]() }
-
-// Requests returns the memory of the requests, which a session's Write, or a kernel of one's own, may change.
-func (b *Batch[Q, R]) Requests() device.Span { return cmp.Or(b, &Batch[Q, R]{}).requests.Span() }
-
-// Keep marks the batch to outlive the scope that it was made in, and returns it.
-func (b *Batch[Q, R]) Keep() *Batch[Q, R] {
-	if b != nil {
-		b.requests.Keep()
-		b.results.Keep()
-	}
-	return b
+func (b *untypedBatch) keep() {
+	b.requests.Keep()
+	b.results.Keep()
 }
 
-// Close frees the batch after the work that is queued on it. Closing twice does nothing.
-func (b *Batch[Q, R]) Close() error {
-	if b == nil {
-		return nil
-	}
-	return errors.Join(b.requests.Close(), b.results.Close())
-}
+func (b *untypedBatch) close() error { return errors.Join(b.requests.Close(), b.results.Close()) }

@@ -5,8 +5,8 @@ import (
 
 	"github.com/holiman/uint256"
 
-	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/exchange"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/exchange"
 )
 
 // Side is whether an order buys or sells the base asset. The zero value is neither.
@@ -84,7 +84,7 @@ const maxBookLen = 1 << 29
 func checkBookSizes(count int, lenOf func(i int) int) error {
 	for i := range count {
 		if n := lenOf(i); n > maxBookLen {
-			return plan.BadShape("book %d has %d orders, and the most is %d", i, n, maxBookLen)
+			return errs.BadShape("book %d has %d orders, and the most is %d", i, n, maxBookLen)
 		}
 	}
 	return nil

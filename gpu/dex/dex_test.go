@@ -9,9 +9,10 @@ import (
 	"github.com/holiman/uint256"
 
 	"github.com/puregpu/puregpu/cpu"
+	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/kernels/exchange"
 	"github.com/puregpu/puregpu/internal/testenv"
-	"github.com/puregpu/puregpu/kernels/exchange"
 )
 
 func sameLayout(ours, kernels reflect.Type) bool {
@@ -94,5 +95,26 @@ func TestAutoFindsATableOnBothSides(t *testing.T) {
 	}
 	if onHost := d.Stats().HostCalls; onHost == 0 || onHost == 2*calls {
 		t.Errorf("%d of %d calls ran on the CPU", onHost, 2*calls)
+	}
+}
+
+func TestResultsKeepTheirPlacesAcrossWindows(t *testing.T) {
+	trades, want := make([]PairTrade, window+3), make([]Amount, window+3)
+	for i := range trades {
+		amount := uint64(i + 1)
+		trades[i], want[i].Value[0] = PairTrade{uint256.Int{amount}, uint256.Int{1}, uint256.Int{3}, 0}, 3*amount
+	}
+	for _, on := range []driver.Driver{cpu.New(), testenv.Disguise(cpu.New())} {
+		d, err := device.Open(on, 0, device.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		quote, read := On(d.Queue()).Quote(), make([]Amount, len(trades))
+		streamed, runErr := quote.Run(trades)
+		resident, uploadErr := quote.Upload(trades)
+		err = errors.Join(runErr, uploadErr, quote.Launch(resident), quote.Read(read, resident), d.Close())
+		if err != nil || !slices.Equal(streamed, want) || !slices.Equal(read, want) {
+			t.Errorf("on a %T the results are wrong, with the error %v", on, err)
+		}
 	}
 }

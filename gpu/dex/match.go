@@ -9,10 +9,10 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/exchange"
+	"github.com/puregpu/puregpu/internal/kernels/exchange/gen"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/exchange"
-	"github.com/puregpu/puregpu/kernels/exchange/gen"
 )
 
 // Trade moves Quantity of the base asset to the buyer, and Cost of the quote asset to the seller.
@@ -48,7 +48,7 @@ type Matched struct {
 func (o Ops) Match(books []Book, orders [][]Order) ([]Matched, error) {
 	q := o.queue.For("Match")
 	if len(books) != len(orders) {
-		return nil, q.Fail(plan.BadShape("there are %d books and %d lists of orders", len(books), len(orders)))
+		return nil, q.Fail(errs.BadShape("there are %d books and %d lists of orders", len(books), len(orders)))
 	}
 	call := &matchCall{books, orders, make([]Matched, len(books))}
 	if err := checkBookSizes(len(books), call.lenOf); err != nil {
@@ -221,7 +221,8 @@ func (m *matching) advanceOn(q device.Queue) error {
 		w.Do(func(q device.Queue) error { return q.Zero(unfinished.Span()) })
 		w.Do(func(q device.Queue) error {
 			grid := device.Cover(len(m.books), exchange.MatchGroupSize)
-			return gen.Match(q, grid, books, orders, heaps, ranking, statuses, fills, unfinished, matchSteps)
+			const orderCost = 256
+			return gen.Match(q.WithCost(min(len(m.books)*matchSteps, 2*n)*orderCost), grid, books, orders, heaps, ranking, statuses, fills, unfinished, matchSteps)
 		})
 		read(w, left, unfinished)
 	}

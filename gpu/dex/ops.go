@@ -17,7 +17,8 @@ import (
 	"github.com/holiman/uint256"
 
 	"github.com/puregpu/puregpu/gpu/device"
-	"github.com/puregpu/puregpu/kernels/exchange"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/exchange"
 )
 
 // Ops is the exchange operations of one session. It is a small value, safe for concurrent use.
@@ -28,25 +29,25 @@ type Ops struct {
 // On returns the operations that work on a queue.
 func On(q device.Queue) Ops { return Ops{q} }
 
-// Why an item has no result.
+// Why an item has no result. Each wraps ErrInvalidArgument.
 var (
-	ErrZeroAmount            = errors.New("the amount is zero")
-	ErrEmptyPool             = errors.New("the pool is empty")
-	ErrInsufficientLiquidity = errors.New("the pool cannot give that much")
-	ErrOverflow              = errors.New("a number overflows")
-	ErrInvalidFee            = errors.New("the fee is 100% or more")
-	ErrTickOutOfRange        = errors.New("a tick is out of range")
-	ErrPriceOutOfRange       = errors.New("a price is out of range")
-	ErrEmptyRange            = errors.New("the range does not end after it starts")
-	ErrInvalidLimit          = errors.New("the price limit is not between the pool's price and the end of the range")
-	ErrUnknownIndex          = errors.New("the table has no such entry")
-	ErrInvalidRoute          = errors.New("the route has no hops, or too many")
-	ErrInvalidPool           = errors.New("the pool's ticks do not fit its price, its spacing or each other")
-	ErrOutOfOrder            = errors.New("the timestamps are out of order")
-	ErrNoPrice               = errors.New("the window starts before the first observation")
-	ErrInvalidOrder          = errors.New("the order has no side, no price, or an unknown kind")
-	ErrInvalidBook           = errors.New("the book is out of order or crossed")
-	ErrOverdrawn             = errors.New("the balance would go below zero")
+	ErrZeroAmount            = errs.Reason("the amount is zero")
+	ErrEmptyPool             = errs.Reason("the pool is empty")
+	ErrInsufficientLiquidity = errs.Reason("the pool cannot give that much")
+	ErrOverflow              = errs.Reason("a number overflows")
+	ErrInvalidFee            = errs.Reason("the fee is 100% or more")
+	ErrTickOutOfRange        = errs.Reason("a tick is out of range")
+	ErrPriceOutOfRange       = errs.Reason("a price is out of range")
+	ErrEmptyRange            = errs.Reason("the range does not end after it starts")
+	ErrInvalidLimit          = errs.Reason("the price limit is not between the pool's price and the end of the range")
+	ErrUnknownIndex          = errs.Reason("the table has no such entry")
+	ErrInvalidRoute          = errs.Reason("the route has no hops, or too many")
+	ErrInvalidPool           = errs.Reason("the pool's ticks do not fit its price, its spacing or each other")
+	ErrOutOfOrder            = errs.Reason("the timestamps are out of order")
+	ErrNoPrice               = errs.Reason("the window starts before the first observation")
+	ErrInvalidOrder          = errs.Reason("the order has no side, no price, or an unknown kind")
+	ErrInvalidBook           = errs.Reason("the book is out of order or crossed")
+	ErrOverdrawn             = errs.Reason("the balance would go below zero")
 )
 
 var statusErrors = [...]error{

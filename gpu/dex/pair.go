@@ -3,13 +3,15 @@ package dex
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/holiman/uint256"
 
 	"github.com/puregpu/puregpu/gpu/device"
-	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/exchange"
-	"github.com/puregpu/puregpu/kernels/exchange/gen"
+	"github.com/puregpu/puregpu/internal/batch"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/exchange"
+	"github.com/puregpu/puregpu/internal/kernels/exchange/gen"
 )
 
 type singles = device.Slice[exchange.Single]
@@ -66,28 +68,55 @@ func (o Ops) NewPairTable(pairs []Pair) (*PairTable, error) {
 // pagePairs is the pairs that are sent when one of them has changed.
 const pagePairs = 1024
 
-// UpdatePairs sets the pair at each index, after the work that is queued on the table. If the device fails, it closes the table.
+// UpdatePairs sets the pair at each index, after the work that is queued on the table.
+// If the device fails partway, it closes the table.
 func (o Ops) UpdatePairs(t *PairTable, indices []int, pairs []Pair) error {
 	q, table := o.queue.For("UpdatePairs").InPlace(), t.parts()
 	err := cmp.Or(q.Err(), table.check(q), sameLength(len(indices), len(pairs)))
 	for _, i := range indices {
 		if err == nil && (i < 0 || i >= table.count) {
-			err = plan.BadArgument("there is no pair %d among %d", i, table.count)
+			err = errs.BadArgument("there is no pair %d among %d", i, table.count)
 		}
 	}
 	if err == nil && q.IsRecording() {
-		err = plan.BadArgument("a graph cannot record an update")
+		err = errs.BadArgument("a graph cannot record an update")
 	}
-	if err != nil {
+	if err != nil || len(indices) == 0 {
 		return q.Fail(err)
 	}
 	table.mu.Lock()
 	defer table.mu.Unlock()
-	list, changed := entries[Pair](table.copies()), make([]bool, table.count/pagePairs+2)
+	list, size := entries[Pair](table.copies()), sizeOf[Pair]()
+	start, end := slices.Min(indices)/pagePairs*pagePairs, min((slices.Max(indices)/pagePairs+1)*pagePairs, len(list))
+	live := table.buffers[0].Range(start*size, (end-start)*size)
+	draft := live
+	if table.recorded.Load() { // a replay takes no lock, so the pages have to arrive in one command
+		buffer, err := q.WithScope(nil).Scratch(live.Size())
+		if err != nil {
+			return err
+		}
+		defer batch.Free(buffer)
+		draft = buffer.Span()
+		if err := q.Copy(draft, live); err != nil {
+			return err
+		}
+	}
+	changed := make([]bool, (end-start)/pagePairs+2)
 	for n, i := range indices {
-		list[i], changed[i/pagePairs] = pairs[n], true
+		list[i], changed[(i-start)/pagePairs] = pairs[n], true
 	}
 	q = q.WithContext(context.WithoutCancel(q.Context())) // half an update would leave the two copies apart
+	if err = writePages(q, draft, list[start:end], changed); err == nil && draft != live {
+		err = q.Copy(live, draft)
+	}
+	if err != nil {
+		return cmp.Or(err, table.close())
+	}
+	return nil
+}
+
+// writePages sends each run of the list's pages that have changed. The last of changed is false.
+func writePages(q device.Queue, dst device.Span, list []Pair, changed []bool) (err error) {
 	for page := 0; page < len(changed) && err == nil; page++ {
 		first := page
 		for changed[page] {
@@ -95,13 +124,10 @@ func (o Ops) UpdatePairs(t *PairTable, indices []int, pairs []Pair) error {
 		}
 		if page > first {
 			run := device.Bytes(list[first*pagePairs : min(page*pagePairs, len(list))])
-			err = q.Write(table.buffers[0].Range(first*pagePairs*sizeOf[Pair](), len(run)), run)
+			err = q.Write(dst.Range(first*pagePairs*sizeOf[Pair](), len(run)), run)
 		}
 	}
-	if err != nil {
-		return cmp.Or(err, table.close())
-	}
-	return nil
+	return err
 }
 
 func (t *PairTable) parts() *table { return &cmp.Or(t, &PairTable{}).table }

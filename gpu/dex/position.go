@@ -4,8 +4,8 @@ import (
 	"github.com/holiman/uint256"
 
 	"github.com/puregpu/puregpu/gpu/device"
-	"github.com/puregpu/puregpu/kernels/exchange"
-	"github.com/puregpu/puregpu/kernels/exchange/gen"
+	"github.com/puregpu/puregpu/internal/kernels/exchange"
+	"github.com/puregpu/puregpu/internal/kernels/exchange/gen"
 )
 
 // positionRequests has one list that is not empty.

@@ -4,8 +4,8 @@ import (
 	"github.com/holiman/uint256"
 
 	"github.com/puregpu/puregpu/gpu/device"
-	"github.com/puregpu/puregpu/kernels/exchange"
-	"github.com/puregpu/puregpu/kernels/exchange/gen"
+	"github.com/puregpu/puregpu/internal/kernels/exchange"
+	"github.com/puregpu/puregpu/internal/kernels/exchange/gen"
 )
 
 // The range of ticks. The price at a tick is 1.0001 to its power.

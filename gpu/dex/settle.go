@@ -11,10 +11,10 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/exchange"
+	"github.com/puregpu/puregpu/internal/kernels/exchange/gen"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/exchange"
-	"github.com/puregpu/puregpu/kernels/exchange/gen"
 )
 
 // SettlementError names the first balance, by account and then asset, that stops a settlement.
@@ -25,10 +25,13 @@ type SettlementError struct {
 }
 
 func (e *SettlementError) Error() string {
+	if e == nil {
+		return "<nil>"
+	}
 	return fmt.Sprintf("account %d, asset %d: %v", e.Account, e.Asset, e.Err)
 }
 
-func (e *SettlementError) Unwrap() error { return e.Err }
+func (e *SettlementError) Unwrap() error { return cmp.Or(e, &SettlementError{}).Err }
 
 // maxBalances keeps twice an index within 32 bits.
 const maxBalances = 1 << 30
@@ -57,14 +60,14 @@ type settlement struct {
 
 func (s *settlement) check() error {
 	if s.assets < 1 || len(s.balances)%s.assets != 0 || len(s.balances) > maxBalances {
-		return plan.BadShape("%d balances are not whole rows of %d assets, at most %d in all", len(s.balances), s.assets, maxBalances)
+		return errs.BadShape("%d balances are not whole rows of %d assets, at most %d in all", len(s.balances), s.assets, maxBalances)
 	}
 	accounts := len(s.balances) / s.assets
 	for i := range s.trades {
 		if t := &s.trades[i]; int(max(t.Buyer, t.Seller)) >= accounts {
-			return plan.BadArgument("trade %d names account %d of %d", i, max(t.Buyer, t.Seller), accounts)
+			return errs.BadArgument("trade %d names account %d of %d", i, max(t.Buyer, t.Seller), accounts)
 		} else if int(max(t.Base, t.Quote)) >= s.assets {
-			return plan.BadArgument("trade %d names asset %d of %d", i, max(t.Base, t.Quote), s.assets)
+			return errs.BadArgument("trade %d names asset %d of %d", i, max(t.Base, t.Quote), s.assets)
 		}
 	}
 	return nil

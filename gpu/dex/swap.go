@@ -6,9 +6,9 @@ import (
 	"github.com/holiman/uint256"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/kernels/exchange"
+	"github.com/puregpu/puregpu/internal/kernels/exchange/gen"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/kernels/exchange"
-	"github.com/puregpu/puregpu/kernels/exchange/gen"
 )
 
 // Step is a swap within one range of liquidity, towards a target that also gives its direction.
@@ -43,7 +43,7 @@ func (o Ops) SwapStep() Formula[Step, StepResult] {
 
 // Tick is an initialised tick of a pool.
 type Tick struct {
-	// LiquidityNet is what the pool gains when the price rises past the tick, in two's complement.
+	// LiquidityNet is what the pool gains when the price rises past the tick: an int128, in two's complement of 256 bits.
 	LiquidityNet uint256.Int
 	Index        int32
 }
@@ -76,12 +76,13 @@ func (p *Pool) check() exchange.Status {
 	case p.Tick != at.Tick && (p.Tick+1 != at.Tick || exchange.SqrtPriceAtTick(onHost{}, at.Tick).Value != asWord(&p.SqrtPrice)):
 		return exchange.InvalidPool
 	}
+	lastByteOfInt128 := uint256.NewInt(15)
 	for i := range p.Ticks {
-		var size uint256.Int
+		var narrowed uint256.Int
 		switch tick := &p.Ticks[i]; {
 		case tick.Index < MinTick || tick.Index > MaxTick:
 			return exchange.TickOutOfRange
-		case size.Abs(&tick.LiquidityNet).BitLen() > 128:
+		case !narrowed.ExtendSign(&tick.LiquidityNet, lastByteOfInt128).Eq(&tick.LiquidityNet):
 			return exchange.Overflow
 		case tick.Index%p.TickSpacing != 0 || i > 0 && tick.Index <= p.Ticks[i-1].Index:
 			return exchange.InvalidPool
@@ -181,7 +182,7 @@ func (o Ops) Swap(t *PoolTable) Formula[Swap, SwapResult] {
 			// Nothing is read back, so there are launches enough for the longest swap. A finished one costs a load.
 			steps := min(launchCost/stepCost/l.count, mostLaunchSteps)
 			for taken := 0; taken <= t.mostSteps && err == nil; taken += steps {
-				err = gen.Swaps(l.queue, l.grid, device.Slice[exchange.SwapResult](l.results), device.Slice[exchange.Swap](l.requests),
+				err = gen.Swaps(l.queue.WithCost(l.count*steps*stepCost*divisionCost), l.grid, device.Slice[exchange.SwapResult](l.results), device.Slice[exchange.Swap](l.requests),
 					entriesOn[exchange.Pool](l.tables), device.Slice[exchange.Tick](l.tables[1]), taken > 0, steps)
 			}
 			return err

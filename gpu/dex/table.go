@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
-	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // table is lists on a device that requests refer to by index, with a copy
@@ -18,6 +19,8 @@ type table struct {
 
 	mu     sync.RWMutex // guards the contents
 	copies func() [][]byte
+	// recorded says that a graph may read the buffers at any time.
+	recorded atomic.Bool
 }
 
 // fill uploads the lists. None is empty: each ends with a spare entry, which a device may load for a bad index.
@@ -38,7 +41,7 @@ func (t *table) check(q device.Queue) error {
 	case t == nil:
 		return nil
 	case len(t.buffers) == 0:
-		return plan.BadArgument("the table is nil")
+		return errs.BadArgument("the table is nil")
 	}
 	return q.CheckSpan(t.buffers[0].Span())
 }

@@ -8,10 +8,8 @@
 package fhe
 
 import (
-	"fmt"
-
-	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // Ops is the way to homomorphic evaluation on one session. It is a small value, safe for concurrent use.
@@ -25,16 +23,14 @@ func On(q device.Queue) Ops { return Ops{q} }
 // Queue returns where the work goes, for the schemes' packages.
 func (o Ops) Queue() device.Queue { return o.queue }
 
-// Why a call is refused. Each is also a [driver.ErrInvalidArgument].
+// Why a call is refused. Each wraps ErrInvalidArgument.
 var (
-	ErrInsecure   = invalid("the parameters are not known to give 128-bit security")
-	ErrMismatch   = invalid("the operands do not belong together")
-	ErrScale      = invalid("the scales differ")
-	ErrNoLevel    = invalid("no level is left")
-	ErrMissingKey = invalid("an evaluation key is missing")
-	ErrTooNoisy   = invalid("the noise would make the result unreliable")
-	ErrDamaged    = invalid("the serialised object is damaged")
-	ErrNewFormat  = invalid("the serialised object has a format from a later release")
+	ErrInsecure   = errs.Reason("the parameters are not known to give 128-bit security")
+	ErrMismatch   = errs.Reason("the operands do not belong together")
+	ErrScale      = errs.Reason("the scales differ")
+	ErrNoLevel    = errs.Reason("no level is left")
+	ErrMissingKey = errs.Reason("an evaluation key is missing")
+	ErrTooNoisy   = errs.Reason("the noise would make the result unreliable")
+	ErrDamaged    = errs.Reason("the serialised object is damaged")
+	ErrNewFormat  = errs.Reason("the serialised object has a format from a later release")
 )
-
-func invalid(why string) error { return fmt.Errorf("%w: %s", driver.ErrInvalidArgument, why) }

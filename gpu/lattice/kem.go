@@ -39,9 +39,9 @@ func (k KEM) GenerateKey() (KeyPair, error) {
 	return only(q, pairs, err)
 }
 
-// GenerateKeys returns count new pairs of keys.
-func (k KEM) GenerateKeys(count int) ([]KeyPair, error) {
-	return generateKeys(k.queue.For("GenerateKeys"), k.set, count)
+// GenerateKeyBatch returns count new pairs of keys.
+func (k KEM) GenerateKeyBatch(count int) ([]KeyPair, error) {
+	return generateKeys(k.queue.For("GenerateKeyBatch"), k.set, count)
 }
 
 // DeriveKey returns the keys of a seed of 64 bytes, the standard's d and z.
@@ -51,9 +51,9 @@ func (k KEM) DeriveKey(seed []byte) (KeyPair, error) {
 	return only(q, pairs, err)
 }
 
-// DeriveKeys is DeriveKey for each seed.
-func (k KEM) DeriveKeys(seeds [][]byte) ([]KeyPair, error) {
-	return deriveKeys(k.queue.For("DeriveKeys"), k.set, seeds)
+// DeriveKeyBatch is DeriveKey for each seed.
+func (k KEM) DeriveKeyBatch(seeds [][]byte) ([]KeyPair, error) {
+	return deriveKeys(k.queue.For("DeriveKeyBatch"), k.set, seeds)
 }
 
 // Encapsulated is a shared secret with its ciphertext, or why there is none.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
-	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // KeyPair is a pair of keys, or why a seed gives none.
@@ -55,7 +55,7 @@ func generateKeys[Set keyMaker](q device.Queue, set Set, count int) ([]KeyPair, 
 	}
 	g := set.generation()
 	if count < 0 {
-		return nil, q.Fail(plan.BadArgument("the count %d is negative", count))
+		return nil, q.Fail(errs.BadArgument("the count %d is negative", count))
 	} else if err := batch.CheckResultSize(count, g.rowSize()+g.PublicKey+2*g.Seed+bookkeeping); err != nil {
 		return nil, q.Fail(err)
 	}

@@ -4,16 +4,19 @@ import (
 	"math/bits"
 
 	"github.com/puregpu/puregpu/gpu/device"
-	"github.com/puregpu/puregpu/kernels/keccak"
-	"github.com/puregpu/puregpu/kernels/pq"
-	"github.com/puregpu/puregpu/kernels/pq/gen"
-	"github.com/puregpu/puregpu/kernels/pqring"
-	ringgen "github.com/puregpu/puregpu/kernels/pqring/gen"
+	"github.com/puregpu/puregpu/internal/kernels/keccak"
+	"github.com/puregpu/puregpu/internal/kernels/pq"
+	"github.com/puregpu/puregpu/internal/kernels/pq/gen"
+	"github.com/puregpu/puregpu/internal/kernels/pqring"
+	ringgen "github.com/puregpu/puregpu/internal/kernels/pqring/gen"
 )
 
 func threads(count int, each uint32) device.Grid { return device.Cover(count*int(each), pq.GroupSize) }
 
 func groups(count int, each uint32) device.Grid { return device.Groups(count * int(each)) }
+
+// permutationCost is about the steps of Keccak's permutation, the costliest block of any hash here.
+const permutationCost = 1 << 13
 
 // hashOf describes one hash for each of count items.
 func hashOf(count int, out pq.Field, parts ...pq.Field) pq.Hashing {

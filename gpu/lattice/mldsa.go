@@ -9,7 +9,7 @@ import (
 	"github.com/cloudflare/circl/sign/mldsa/mldsa87"
 
 	"github.com/puregpu/puregpu/gpu/device"
-	"github.com/puregpu/puregpu/kernels/mldsa"
+	"github.com/puregpu/puregpu/internal/kernels/mldsa"
 )
 
 // MLDSASet is a parameter set of ML-DSA.

@@ -1,11 +1,11 @@
 package lattice
 
 import (
-	"github.com/puregpu/puregpu/kernels/keccak"
-	"github.com/puregpu/puregpu/kernels/mldsa"
-	"github.com/puregpu/puregpu/kernels/mldsa/gen"
-	"github.com/puregpu/puregpu/kernels/pq"
-	"github.com/puregpu/puregpu/kernels/pqring"
+	"github.com/puregpu/puregpu/internal/kernels/keccak"
+	"github.com/puregpu/puregpu/internal/kernels/mldsa"
+	"github.com/puregpu/puregpu/internal/kernels/mldsa/gen"
+	"github.com/puregpu/puregpu/internal/kernels/pq"
+	"github.com/puregpu/puregpu/internal/kernels/pqring"
 )
 
 // The names here are those of FIPS 204.

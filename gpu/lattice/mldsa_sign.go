@@ -2,10 +2,10 @@ package lattice
 
 import (
 	"github.com/puregpu/puregpu/gpu/device"
-	"github.com/puregpu/puregpu/kernels/mldsa"
-	"github.com/puregpu/puregpu/kernels/mldsa/gen"
-	"github.com/puregpu/puregpu/kernels/pq"
-	"github.com/puregpu/puregpu/kernels/pqring"
+	"github.com/puregpu/puregpu/internal/kernels/mldsa"
+	"github.com/puregpu/puregpu/internal/kernels/mldsa/gen"
+	"github.com/puregpu/puregpu/internal/kernels/pq"
+	"github.com/puregpu/puregpu/internal/kernels/pqring"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"github.com/cloudflare/circl/kem/mlkem/mlkem512"
 	"github.com/cloudflare/circl/kem/mlkem/mlkem768"
 
-	"github.com/puregpu/puregpu/kernels/mlkem"
+	"github.com/puregpu/puregpu/internal/kernels/mlkem"
 )
 
 // seedSize is that of the seeds, the hashes and the secrets of ML-KEM, and of the short seeds of ML-DSA.

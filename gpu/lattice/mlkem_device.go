@@ -1,10 +1,10 @@
 package lattice
 
 import (
-	"github.com/puregpu/puregpu/kernels/mlkem"
-	"github.com/puregpu/puregpu/kernels/mlkem/gen"
-	"github.com/puregpu/puregpu/kernels/pq"
-	"github.com/puregpu/puregpu/kernels/pqring"
+	"github.com/puregpu/puregpu/internal/kernels/mlkem"
+	"github.com/puregpu/puregpu/internal/kernels/mlkem/gen"
+	"github.com/puregpu/puregpu/internal/kernels/pq"
+	"github.com/puregpu/puregpu/internal/kernels/pqring"
 )
 
 // The names here are those of FIPS 203.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/internal/plan"
 )
 
 // operation is one algorithm at one parameter set, with a body for the CPU and one for devices.
@@ -62,7 +62,7 @@ func (in *items) sharesKey() bool { return len(in.keys) < in.count }
 // checkCount refuses a list that does not have an entry for each item.
 func checkCount(noun string, list [][]byte, count int) error {
 	if len(list) != count {
-		return plan.BadArgument("there are %d %s for %d items", len(list), noun, count)
+		return errs.BadArgument("there are %d %s for %d items", len(list), noun, count)
 	}
 	return nil
 }
@@ -99,9 +99,9 @@ const bookkeeping = 128
 
 func (op *operation) checkCall(in *items) error {
 	if in.count < 0 {
-		return plan.BadArgument("the count %d is negative", in.count)
+		return errs.BadArgument("the count %d is negative", in.count)
 	} else if len(in.keys) != 1 && len(in.keys) != in.count {
-		return plan.BadArgument("there are %d keys for %d items, and not one for each or one for all", len(in.keys), in.count)
+		return errs.BadArgument("there are %d keys for %d items, and not one for each or one for all", len(in.keys), in.count)
 	}
 	return batch.CheckResultSize(in.count, op.rowSize()+bookkeeping)
 }

@@ -11,9 +11,8 @@ package lattice
 import (
 	"fmt"
 
-	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/device"
-	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // Ops is the post-quantum operations of one session. It and the values that it returns are small, and safe for concurrent use.
@@ -26,20 +25,14 @@ func On(q device.Queue) Ops { return Ops{q} }
 
 // Why an item has no result. Each wraps ErrInvalidArgument.
 var (
-	ErrInvalidKey        error = itemError("the key has the wrong length, or fails its check")
-	ErrInvalidCiphertext error = itemError("the ciphertext has the wrong length")
-	ErrInvalidContext    error = itemError("the context is longer than 255 bytes")
-	ErrInvalidRandomness error = itemError("the randomness has the wrong length")
+	ErrInvalidKey        = errs.Reason("the key has the wrong length, or fails its check")
+	ErrInvalidCiphertext = errs.Reason("the ciphertext has the wrong length")
+	ErrInvalidContext    = errs.Reason("the context is longer than 255 bytes")
+	ErrInvalidRandomness = errs.Reason("the randomness has the wrong length")
 )
 
 // errRefused stands for a false verdict until that is given out.
-const errRefused = itemError("the signature does not verify")
-
-type itemError string
-
-func (e itemError) Error() string { return string(e) }
-
-func (itemError) Unwrap() error { return driver.ErrInvalidArgument }
+var errRefused = errs.Reason("the signature does not verify")
 
 // Sizes is the bytes in each value of a parameter set, and 0 for those that it does not have.
 type Sizes struct {
@@ -56,5 +49,5 @@ func nameOf[Set ~int](set Set, kind string, names ...string) string {
 
 // unknownSet is the failure of a call on a KEM, a Signer or a Ring that has no parameters.
 func unknownSet(q device.Queue) error {
-	return q.Fail(plan.BadArgument("the parameter set is unknown"))
+	return q.Fail(errs.BadArgument("the parameter set is unknown"))
 }

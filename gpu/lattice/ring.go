@@ -4,8 +4,8 @@ import (
 	"sync"
 
 	"github.com/puregpu/puregpu/gpu/device"
-	"github.com/puregpu/puregpu/kernels/pq"
-	"github.com/puregpu/puregpu/kernels/pqring"
+	"github.com/puregpu/puregpu/internal/kernels/pq"
+	"github.com/puregpu/puregpu/internal/kernels/pqring"
 )
 
 var (

@@ -8,13 +8,16 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/pq"
+	"github.com/puregpu/puregpu/internal/kernels/pqring"
+	"github.com/puregpu/puregpu/internal/kernels/pqring/gen"
 	"github.com/puregpu/puregpu/internal/parallel"
 	"github.com/puregpu/puregpu/internal/plan"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/pq"
-	"github.com/puregpu/puregpu/kernels/pqring"
-	"github.com/puregpu/puregpu/kernels/pqring/gen"
 )
+
+const stepsPerCoefficient = 64
 
 // ringOp is some steps in one ring.
 type ringOp struct {
@@ -36,7 +39,7 @@ func (r Ring) onSlices(name string, steps pqring.Steps, a, b []Polynomial) ([]Po
 	if r.tables == nil {
 		return nil, unknownSet(q)
 	} else if steps.UsesB() && len(b) != 1 && len(b) != len(a) {
-		return nil, q.Fail(plan.BadArgument("the operands have %d and %d polynomials", len(a), len(b)))
+		return nil, q.Fail(errs.BadArgument("the operands have %d and %d polynomials", len(a), len(b)))
 	}
 	results := make([]Polynomial, len(a))
 	err := batch.Route(q, batch.Workload{Op: "ring " + strconv.Itoa(int(op.Q)<<8|int(steps)), Items: len(a)},
@@ -89,7 +92,7 @@ func (op ringOp) launch(q device.Queue, result, a, b device.Span) error {
 	}
 	defer batch.Free(roots)
 	type words = device.Slice[uint32]
-	return gen.Apply(q, device.Groups(result.Size()/polynomialSize), words(result), words(a), words(b), words(roots.Span()), op.Ring, op.steps)
+	return gen.Apply(q.WithCost(result.Size()/wordSize*stepsPerCoefficient), device.Groups(result.Size()/polynomialSize), words(result), words(a), words(b), words(roots.Span()), op.Ring, op.steps)
 }
 
 // ringTensorOp has contiguous operands.
@@ -108,11 +111,11 @@ func (r Ring) onTensors(name string, steps pqring.Steps, operands ...*device.Ten
 		if err := q.Check(t); err != nil {
 			return nil, err
 		} else if t.DType() != dtype.Uint32 {
-			return nil, q.Fail(plan.BadArgument("an operand is %s, not uint32", t.Describe()))
+			return nil, q.Fail(errs.BadArgument("an operand is %s, not uint32", t.Describe()))
 		} else if shape := t.Shape(); len(shape) == 0 || shape[len(shape)-1] != pq.Degree {
-			return nil, q.Fail(plan.BadShape("an operand is %s, whose last axis is not %d", t.Describe(), pq.Degree))
+			return nil, q.Fail(errs.BadShape("an operand is %s, whose last axis is not %d", t.Describe(), pq.Degree))
 		} else if op.operands[i] = plan.Of(t); op.operands[i].Count() != pq.Degree && !slices.Equal(shape, operands[0].Shape()) {
-			return nil, q.Fail(plan.BadShape("the operands are %s and %s", operands[0].Describe(), t.Describe()))
+			return nil, q.Fail(errs.BadShape("the operands are %s and %s", operands[0].Describe(), t.Describe()))
 		}
 	}
 	return plan.Produce(q, dtype.Uint32, &op.operands[0].Layout, func(result plan.Operand) (err error) {
@@ -126,7 +129,6 @@ func (r Ring) onTensors(name string, steps pqring.Steps, operands ...*device.Ten
 			}
 		}
 		op.result = result
-		const stepsPerCoefficient = 64
 		return plan.Run(q, op, plan.Cost{Steps: result.Count() * stepsPerCoefficient}, &op.result, &op.operands[0], &op.operands[1])
 	})
 }

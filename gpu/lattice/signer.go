@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/puregpu/puregpu/gpu/device"
-	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // Signer is ML-DSA or SLH-DSA at one parameter set, in the pure mode, which signs a message and not its hash.
@@ -38,9 +38,9 @@ func (s Signer) GenerateKey() (KeyPair, error) {
 	return only(q, pairs, err)
 }
 
-// GenerateKeys returns count new pairs of keys.
-func (s Signer) GenerateKeys(count int) ([]KeyPair, error) {
-	return generateKeys(s.queue.For("GenerateKeys"), s.scheme, count)
+// GenerateKeyBatch returns count new pairs of keys.
+func (s Signer) GenerateKeyBatch(count int) ([]KeyPair, error) {
+	return generateKeys(s.queue.For("GenerateKeyBatch"), s.scheme, count)
 }
 
 // DeriveKey returns the keys of a seed: ξ for ML-DSA, and SK.seed, SK.prf and PK.seed for SLH-DSA.
@@ -50,9 +50,9 @@ func (s Signer) DeriveKey(seed []byte) (KeyPair, error) {
 	return only(q, pairs, err)
 }
 
-// DeriveKeys is DeriveKey for each seed.
-func (s Signer) DeriveKeys(seeds [][]byte) ([]KeyPair, error) {
-	return deriveKeys(s.queue.For("DeriveKeys"), s.scheme, seeds)
+// DeriveKeyBatch is DeriveKey for each seed.
+func (s Signer) DeriveKeyBatch(seeds [][]byte) ([]KeyPair, error) {
+	return deriveKeys(s.queue.For("DeriveKeyBatch"), s.scheme, seeds)
 }
 
 // SignOptions changes signing. The zero value is hedged, with an empty context.
@@ -95,7 +95,7 @@ func (s Signer) sign(q device.Queue, keys, messages [][]byte, options SignOption
 	in := &items{count: len(messages), keys: keys, messages: messages, randomness: options.Randomness}
 	err := in.setContexts(options.Context, options.Contexts)
 	if options.Randomness != nil && options.Deterministic {
-		err = plan.BadArgument("a deterministic signature takes no randomness")
+		err = errs.BadArgument("a deterministic signature takes no randomness")
 	} else if options.Randomness != nil {
 		err = cmp.Or(err, checkCount("random strings", options.Randomness, in.count))
 	}
@@ -115,7 +115,7 @@ func (in *items) setContexts(forAll []byte, forEach [][]byte) error {
 		in.contexts = [][]byte{forAll}
 		return nil
 	} else if len(forAll) > 0 {
-		return plan.BadArgument("the options have both Context and Contexts")
+		return errs.BadArgument("the options have both Context and Contexts")
 	}
 	return checkCount("contexts", forEach, in.count)
 }
@@ -158,7 +158,7 @@ func (s Signer) verify(q device.Queue, keys, messages, signatures [][]byte, opti
 	in := &items{count: len(messages), keys: keys, messages: messages, inputs: signatures, unframed: options.Internal}
 	err := cmp.Or(checkCount("signatures", signatures, in.count), in.setContexts(options.Context, options.Contexts))
 	if options.Internal && (len(options.Context) > 0 || options.Contexts != nil) {
-		err = plan.BadArgument("the internal function takes no context")
+		err = errs.BadArgument("the internal function takes no context")
 	}
 	if err != nil {
 		return nil, q.Fail(err)

@@ -8,7 +8,7 @@ import (
 	library "github.com/cloudflare/circl/sign/slhdsa"
 	"golang.org/x/crypto/cryptobyte"
 
-	"github.com/puregpu/puregpu/kernels/slhdsa"
+	"github.com/puregpu/puregpu/internal/kernels/slhdsa"
 )
 
 // SLHDSASet is a parameter set of SLH-DSA. Those that end in s have small signatures, and those that end in f fast ones.

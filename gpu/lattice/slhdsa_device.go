@@ -1,10 +1,10 @@
 package lattice
 
 import (
-	"github.com/puregpu/puregpu/kernels/pq"
-	pqgen "github.com/puregpu/puregpu/kernels/pq/gen"
-	"github.com/puregpu/puregpu/kernels/slhdsa"
-	"github.com/puregpu/puregpu/kernels/slhdsa/gen"
+	"github.com/puregpu/puregpu/internal/kernels/pq"
+	pqgen "github.com/puregpu/puregpu/internal/kernels/pq/gen"
+	"github.com/puregpu/puregpu/internal/kernels/slhdsa"
+	"github.com/puregpu/puregpu/internal/kernels/slhdsa/gen"
 )
 
 // The names here are those of FIPS 205.
@@ -54,7 +54,13 @@ func (f forest) launch(step slhdsa.Step, each uint32) {
 		kernel = gen.NodesSHA256
 	}
 	f.plan.Step, f.plan.Count, f.plan.Each = step, uint32(w.count), each
-	w.try(func() error { return kernel(w.q, threads(w.count, each), w.memory, f.plan) })
+	hashes := 16 // in a chain, or a path
+	if step == slhdsa.Join || f.plan.FORS && step == slhdsa.Grow {
+		hashes = 2
+	}
+	w.try(func() error {
+		return kernel(w.q.WithCost(w.count*int(each)*hashes*permutationCost), threads(w.count, each), w.memory, f.plan)
+	})
 }
 
 // grow computes whole trees, and their part of the signature if there is one.

@@ -4,14 +4,13 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/binary"
-	"fmt"
 
-	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/host"
+	"github.com/puregpu/puregpu/internal/kernels/pq"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/kernels/pq"
 )
 
 // maxFraming is the most that goes before a message.
@@ -47,7 +46,7 @@ func (op *operation) stream(q device.Queue, out *outcomes, in *items) error {
 func (op *operation) finishLongMessages(q device.Queue, out *outcomes, in *items, indices []int) error {
 	for _, i := range indices {
 		if out.errs[i] = op.checkLengths(in, i); out.errs[i] == nil && op.kernelsOnly {
-			out.errs[i] = fmt.Errorf("%w: these options take messages of up to %d bytes", driver.ErrNotSupported, batch.MaxDeviceMessage)
+			out.errs[i] = errs.Unsupported("these options take messages of up to %d bytes", batch.MaxDeviceMessage)
 		}
 	}
 	if len(indices) == 0 || op.kernelsOnly {

@@ -7,11 +7,12 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/hash"
+	"github.com/puregpu/puregpu/internal/kernels/pq"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/plan"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/hash"
-	"github.com/puregpu/puregpu/kernels/pq"
 )
 
 // EncapsulateTensor is EncapsulateBatch for rows of uint8 on the device. valid has
@@ -40,16 +41,18 @@ func (k KEM) DecapsulateTensor(privateKeys, ciphertexts *device.Tensor) (secrets
 
 // VerifyTensor is VerifyBatch for rows of uint8 on the device, under one context, and gives a bool for each.
 // The messages have one length, of up to 256 KiB.
-func (s Signer) VerifyTensor(publicKeys, messages, signatures *device.Tensor, context []byte) (*device.Tensor, error) {
+func (s Signer) VerifyTensor(publicKeys, messages, signatures *device.Tensor, options VerifyOptions) (*device.Tensor, error) {
 	q := s.queue.For("VerifyTensor")
 	if s.scheme == nil {
 		return nil, unknownSet(q)
 	}
-	op := &tensorOp{operation: s.scheme.verification(), count: rowsIn(signatures), context: bytes.Clone(context)}
+	op := &tensorOp{operation: s.scheme.verification(), count: rowsIn(signatures), context: bytes.Clone(options.Context)}
 	err := cmp.Or(op.take(q, &op.inputs, "signatures", signatures, op.inputSize), op.take(q, &op.keys, "keys", publicKeys, op.keySize),
 		op.take(q, &op.messages, "messages", messages, min(messages.Layout().Dims[1], batch.MaxDeviceMessage)))
-	if len(context) > maxContext {
+	if len(options.Context) > maxContext {
 		err = ErrInvalidContext
+	} else if options.Contexts != nil || options.Internal {
+		err = errs.BadArgument("on tensors the only option is Context")
 	}
 	results, err := op.run(q, err)
 	return results[0], err
@@ -75,7 +78,7 @@ func (op *tensorOp) take(q device.Queue, to *plan.Operand, noun string, t *devic
 	}
 	shape := t.Shape()
 	if t.DType() != dtype.Uint8 || len(shape) != 2 || shape[1] != width || shape[0] != op.count && (shape[0] != 1 || to != &op.keys) {
-		return plan.BadArgument("the %s are %s, not %d rows of %d uint8", noun, t.Describe(), op.count, width)
+		return errs.BadArgument("the %s are %s, not %d rows of %d uint8", noun, t.Describe(), op.count, width)
 	}
 	*to = plan.Of(t)
 	return nil
@@ -91,7 +94,7 @@ func (op *tensorOp) run(q device.Queue, err error, widths ...int) (results [3]*d
 		if err != nil {
 			return nil, err
 		}
-		return q.Uninitialized(t, &shape)
+		return plan.Uninitialized(q, t, &shape)
 	}
 	if err == nil {
 		results[0], err = produce(dtype.Bool, op.count)
@@ -127,7 +130,7 @@ func (op *tensorOp) queue(q device.Queue) (err error) {
 		}
 	}
 	const stepsPerItem = 1 << 16
-	return plan.RunMany(q, op, plan.Cost{Steps: min(op.count, 2) * stepsPerItem}, writes, reads...)
+	return plan.RunMany(q, op, plan.Cost{Steps: plan.Times(op.count, stepsPerItem)}, writes, reads...)
 }
 
 // hostRows returns count rows of a matrix from first on, its only one, or none if it is absent.

@@ -6,9 +6,10 @@ import (
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
+	"github.com/puregpu/puregpu/internal/kernels/keccak"
+	"github.com/puregpu/puregpu/internal/kernels/pq"
+	"github.com/puregpu/puregpu/internal/kernels/pqring"
 	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/pq"
-	"github.com/puregpu/puregpu/kernels/pqring"
 )
 
 const (
@@ -158,6 +159,8 @@ func (w *workspace) zero(f pq.Field, rows int) {
 // begin starts the job of count items from first on.
 func (w *workspace) begin(first, count int) {
 	w.first, w.count, w.keyCount = first, count, count
+	// A launch that says no more is taken to hash a tenth of the job's memory.
+	w.q = w.q.WithCost(w.size / w.capacity * count / keccak.Rate256 / 10 * permutationCost)
 	if w.sharedKey {
 		w.keyCount = max(1-first, 0)
 	}

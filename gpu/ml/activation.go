@@ -1,9 +1,10 @@
 package ml
 
 import (
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/arith"
 )
 
 // Activation is a function that a layer applies to its result before storing it.
@@ -40,7 +41,7 @@ func (o Ops) ActivateInto(dst, x *Tensor, a Activation) error {
 }
 
 func (o Ops) unknownActivation(name string, a Activation) error {
-	return o.queue.For(name).Fail(plan.BadArgument("%d is no activation", a))
+	return o.queue.For(name).Fail(errs.BadArgument("%d is no activation", a))
 }
 
 func (o Ops) activated(name string, op arith.Unary, x *Tensor) (*Tensor, error) {
@@ -98,7 +99,7 @@ func (o Ops) ELU(x *Tensor, alpha float64) (*Tensor, error) {
 // CELU returns x where it is positive, and alpha (e**(x/alpha) - 1) elsewhere.
 func (o Ops) CELU(x *Tensor, alpha float64) (*Tensor, error) {
 	if alpha == 0 {
-		return nil, o.queue.For("CELU").Fail(plan.BadArgument("alpha is 0"))
+		return nil, o.queue.For("CELU").Fail(errs.BadArgument("alpha is 0"))
 	}
 	return plan.Eval(o.queue.For("CELU"), plan.Combine(arith.CELU, x, alpha))
 }
@@ -110,9 +111,9 @@ func (o Ops) PReLU(x, slopes *Tensor) (*Tensor, error) {
 	if err := plan.Check(q, plan.Floats, x, slopes); err != nil {
 		return nil, err
 	}
-	shape, given := x.Layout(), slopes.Layout()
+	shape, given := plan.LayoutOf(x), plan.LayoutOf(slopes)
 	if given.Rank > 1 || given.Count() != 1 && (shape.Rank < 2 || given.Count() != shape.Dims[1]) {
-		return nil, q.Fail(plan.BadShape("slopes of shape %v are neither one nor one for each channel of %v", given, shape))
+		return nil, q.Fail(errs.BadShape("slopes of shape %v are neither one nor one for each channel of %v", given, shape))
 	}
 	perChannel := plan.Of(slopes)
 	if given.Count() == 1 {

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/plan"
 	"github.com/puregpu/puregpu/kernels/dtype"
@@ -90,10 +91,10 @@ func newAttention(queue device.Queue, q, k, v *Tensor, options AttentionOptions)
 	qs, ks, vs := &op.Q.Dims, &op.K.Dims, &op.V.Dims
 	switch {
 	case op.Q.Rank != 4 || op.K.Rank != 4 || op.V.Rank != 4 || qs[0] != ks[0] || qs[3] != ks[3] || [3]int(ks[:]) != [3]int(vs[:]):
-		err = plan.BadShape("q %v, k %v and v %v are not [batch, heads, length, size], [batch, keyHeads, keys, size] and [batch, keyHeads, keys, valueSize]",
+		err = errs.BadShape("q %v, k %v and v %v are not [batch, heads, length, size], [batch, keyHeads, keys, size] and [batch, keyHeads, keys, valueSize]",
 			op.Q.Layout, op.K.Layout, op.V.Layout)
 	case qs[1] != 0 && (ks[1] == 0 || qs[1]%ks[1] != 0):
-		err = plan.BadShape("the heads of q %v are no multiple of those of k %v", op.Q.Layout, op.K.Layout)
+		err = errs.BadShape("the heads of q %v are no multiple of those of k %v", op.Q.Layout, op.K.Layout)
 	default:
 		shape, err = layout.Dense(qs[0], qs[1], qs[2], vs[3])
 	}
@@ -108,7 +109,7 @@ func newAttention(queue device.Queue, q, k, v *Tensor, options AttentionOptions)
 func (options AttentionOptions) apply(queue device.Queue, op *plan.Attention) (err error) {
 	computed := plan.ClassOf(op.Q.Type).Type()
 	if !(math.Abs(options.Scale) <= math.MaxFloat32 || computed == dtype.Float64 && math.Abs(options.Scale) <= math.MaxFloat64) {
-		return queue.Fail(plan.BadArgument("the scale %v is not finite in %s", options.Scale, computed))
+		return queue.Fail(errs.BadArgument("the scale %v is not finite in %s", options.Scale, computed))
 	}
 	op.Causal, op.Scale = options.Causal, cmp.Or(options.Scale, 1/math.Sqrt(float64(max(op.Q.Dims[3], 1))))
 	if options.Mask != nil {
@@ -116,7 +117,7 @@ func (options AttentionOptions) apply(queue device.Queue, op *plan.Attention) (e
 			return err
 		}
 		if op.Mask = plan.Of(options.Mask); op.Mask.Type != dtype.Bool && op.Mask.Type != op.Q.Type && op.Mask.Type != computed {
-			return queue.Fail(plan.BadArgument("a mask of %s does not go with queries of %s; use Cast", op.Mask.Type, op.Q.Type))
+			return queue.Fail(errs.BadArgument("a mask of %s does not go with queries of %s; use Cast", op.Mask.Type, op.Q.Type))
 		}
 		scores, err := layout.Dense(op.Q.Dims[0], op.Q.Dims[1], op.Q.Dims[2], op.K.Dims[2])
 		if err != nil {

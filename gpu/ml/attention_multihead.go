@@ -1,6 +1,7 @@
 package ml
 
 import (
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/plan"
 )
@@ -72,15 +73,15 @@ func (o Ops) MultiHeadAttention(query, key, value *Tensor, weights MultiHeadWeig
 // countHeads checks the shapes of the projections, and returns the number of key heads and the shape of the joined results.
 func countHeads(q, k, v *layout.Layout, heads int) (keyHeads int, joined layout.Layout, err error) {
 	if q.Rank != 3 || k.Rank != 3 || v.Rank != 3 || q.Dims[0] != k.Dims[0] || [2]int(k.Dims[:]) != [2]int(v.Dims[:]) {
-		return 0, joined, plan.BadShape("the projections %v, %v and %v are not [batch, length, _], [batch, keys, _] and [batch, keys, _]", *q, *k, *v)
+		return 0, joined, errs.BadShape("the projections %v, %v and %v are not [batch, length, _], [batch, keys, _] and [batch, keys, _]", *q, *k, *v)
 	}
 	if heads <= 0 {
-		return 0, joined, plan.BadArgument("there are %d heads", heads)
+		return 0, joined, errs.BadArgument("there are %d heads", heads)
 	}
 	size := max(q.Dims[2]/heads, 1)
 	keyHeads = max(k.Dims[2]/size, 1)
 	if q.Dims[2] != heads*size || k.Dims[2] != keyHeads*size || heads%keyHeads != 0 || v.Dims[2]%keyHeads != 0 {
-		return 0, joined, plan.BadShape("the projections %v, %v and %v do not divide among %d heads", *q, *k, *v, heads)
+		return 0, joined, errs.BadShape("the projections %v, %v and %v do not divide among %d heads", *q, *k, *v, heads)
 	}
 	if joined, err = layout.Dense(q.Dims[0], q.Dims[1], heads, v.Dims[2]/keyHeads); err != nil {
 		return 0, joined, err

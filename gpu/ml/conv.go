@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/plan"
 )
@@ -111,15 +112,15 @@ func newConvolution(q device.Queue, x, second *Tensor, options *ConvOptions, com
 	c.X, c.Bias, c.Groups = plan.Of(x), plan.Of(options.Bias), cmp.Or(options.Groups, 1)
 	switch {
 	case c.X.Rank != other.Rank || c.X.Rank <= firstSpatialAxis:
-		return nil, q.Fail(plan.BadShape("%v and %v do not both have two axes and then the same 1 to 3 spatial ones", c.X.Layout, other.Layout))
+		return nil, q.Fail(errs.BadShape("%v and %v do not both have two axes and then the same 1 to 3 spatial ones", c.X.Layout, other.Layout))
 	case c.Groups < 1 || c.X.Dims[channelAxis]%c.Groups != 0:
-		return nil, q.Fail(plan.BadArgument("the channels of the input %v do not make %d groups", c.X.Layout, c.Groups))
+		return nil, q.Fail(errs.BadArgument("the channels of the input %v do not make %d groups", c.X.Layout, c.Groups))
 	}
 	if err := complete(c, other); err != nil {
 		return nil, q.Fail(err)
 	}
 	if options.Bias != nil && (c.Bias.Rank != 1 || c.Bias.Dims[0] != c.shape.Dims[channelAxis]) {
-		return nil, q.Fail(plan.BadShape("the bias %v does not match the channels of the result %v", c.Bias.Layout, c.shape))
+		return nil, q.Fail(errs.BadShape("the bias %v does not match the channels of the result %v", c.Bias.Layout, c.shape))
 	}
 	return c, nil
 }
@@ -134,9 +135,9 @@ func (c *convolution) slide(kernel []int) (sliding, error) {
 func (c *convolution) forwardShape(channels int, kernel []int) (s sliding, shape layout.Layout, err error) {
 	switch {
 	case len(c.options.OutputPadding) > 0:
-		err = plan.BadArgument("the output padding %v is for ConvTranspose alone", c.options.OutputPadding)
+		err = errs.BadArgument("the output padding %v is for ConvTranspose alone", c.options.OutputPadding)
 	case channels%c.Groups != 0:
-		err = plan.BadShape("%d output channels do not make %d groups", channels, c.Groups)
+		err = errs.BadShape("%d output channels do not make %d groups", channels, c.Groups)
 	default:
 		s, err = c.slide(kernel)
 	}
@@ -148,7 +149,7 @@ func (c *convolution) forwardShape(channels int, kernel []int) (s sliding, shape
 
 func (c *convolution) checkForward(weight plan.Operand) (err error) {
 	if c.Weight = weight; weight.Dims[1] != c.X.Dims[channelAxis]/c.Groups {
-		return plan.BadShape("the input %v and the weight %v are not [batch, in, ...] and [out, in/%d, ...]", c.X.Layout, weight.Layout, c.Groups)
+		return errs.BadShape("the input %v and the weight %v are not [batch, in, ...] and [out, in/%d, ...]", c.X.Layout, weight.Layout, c.Groups)
 	}
 	_, c.shape, err = c.forwardShape(weight.Dims[0], weight.Shape()[firstSpatialAxis:])
 	return err
@@ -160,7 +161,7 @@ func (c *convolution) checkGradient(gradient plan.Operand, kernel []int) error {
 		return err
 	}
 	if c.Dst = gradient; !slices.Equal(gradient.Shape(), result.Shape()) {
-		return plan.BadShape("the gradient has shape %v, and the convolution of %v has %v", gradient.Layout, c.X.Layout, result)
+		return errs.BadShape("the gradient has shape %v, and the convolution of %v has %v", gradient.Layout, c.X.Layout, result)
 	}
 	c.shape, err = layout.Dense(append([]int{gradient.Dims[channelAxis], c.X.Dims[channelAxis] / c.Groups}, s.kernel...)...)
 	return err
@@ -168,7 +169,7 @@ func (c *convolution) checkGradient(gradient plan.Operand, kernel []int) error {
 
 func (c *convolution) checkTransposed(weight plan.Operand) error {
 	if c.Weight = weight; weight.Dims[0] != c.X.Dims[channelAxis] || weight.Dims[1] > maxReach/c.Groups {
-		return plan.BadShape("the input %v and the weight %v are not [batch, in, ...] and [in, out/%d, ...]", c.X.Layout, weight.Layout, c.Groups)
+		return errs.BadShape("the input %v and the weight %v are not [batch, in, ...] and [in, out/%d, ...]", c.X.Layout, weight.Layout, c.Groups)
 	}
 	s, err := c.slide(weight.Shape()[firstSpatialAxis:])
 	if err != nil {
@@ -180,7 +181,7 @@ func (c *convolution) checkTransposed(weight plan.Operand) error {
 	}
 	for axis, slide := range s.slides {
 		if extra[axis] >= max(slide.Stride, slide.Dilation) {
-			return plan.BadArgument("the output padding %v is not below the stride or the dilation in %+v", c.options.OutputPadding, s.slides)
+			return errs.BadArgument("the output padding %v is not below the stride or the dilation in %+v", c.options.OutputPadding, s.slides)
 		}
 		if s.input[axis]-1 > maxReach/slide.Stride {
 			return s.tooLarge()

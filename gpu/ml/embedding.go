@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/plan"
 )
@@ -15,7 +16,7 @@ import (
 func (o Ops) Embedding(indices, weight *Tensor) (*Tensor, error) {
 	q := o.queue.For("Embedding")
 	if err := q.Check(weight); err != nil || weight.Rank() != 2 {
-		return nil, cmp.Or(err, q.Fail(plan.BadShape("the weight of shape %v is no matrix", weight.Shape())))
+		return nil, cmp.Or(err, q.Fail(errs.BadShape("the weight of shape %v is no matrix", weight.Shape())))
 	}
 	return plan.Select(q, weight, 0, indices)
 }
@@ -67,13 +68,13 @@ func (options RotaryOptions) frequencies(size int, shape *layout.Layout) (func(p
 	isWild := func(x float64) bool { return !(math.Abs(x) < math.Inf(1)) }
 	switch {
 	case size < 0 || size%2 != 0 || size > shape.Dims[shape.Rank-1]:
-		return nil, plan.BadShape("%d is not an even part of the last axis of %v", size, *shape)
+		return nil, errs.BadShape("%d is not an even part of the last axis of %v", size, *shape)
 	case options.Frequencies == nil && (base < 0 || isWild(base)):
-		return nil, plan.BadArgument("the base is %v", base)
+		return nil, errs.BadArgument("the base is %v", base)
 	case options.Frequencies == nil:
 		return func(pair int) float64 { return math.Pow(base, -2*float64(pair)/float64(size)) }, nil
 	case len(options.Frequencies) != size/2 || slices.ContainsFunc(options.Frequencies, isWild):
-		return nil, plan.BadArgument("the %d frequencies are not %d finite numbers", len(options.Frequencies), size/2)
+		return nil, errs.BadArgument("the %d frequencies are not %d finite numbers", len(options.Frequencies), size/2)
 	}
 	return func(pair int) float64 { return options.Frequencies[pair] }, nil
 }

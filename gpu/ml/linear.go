@@ -2,10 +2,11 @@ package ml
 
 import (
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
+	"github.com/puregpu/puregpu/internal/kernels/quant"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/arith"
-	"github.com/puregpu/puregpu/kernels/quant"
 )
 
 // LinearOptions is what a linear layer does to its product, in this order, before it rounds and stores it.
@@ -71,11 +72,11 @@ func (l *linear) check(q device.Queue, x *Tensor, weight *layout.Layout, options
 	}
 	switch bias := &l.epilogue.Bias; {
 	case !options.Activation.IsValid():
-		return q.Fail(plan.BadArgument("%d is no activation", options.Activation))
+		return q.Fail(errs.BadArgument("%d is no activation", options.Activation))
 	case l.x.Rank == 0 || weight.Rank != 2 || l.x.Dims[l.x.Rank-1] != weight.Dims[1]:
-		return q.Fail(plan.BadShape("the input %v and the weight %v are not [..., in] and [out, in]", x.Shape(), *weight))
+		return q.Fail(errs.BadShape("the input %v and the weight %v are not [..., in] and [out, in]", x.Shape(), *weight))
 	case options.Bias != nil && (bias.Rank != 1 || bias.Dims[0] != weight.Dims[0]):
-		return q.Fail(plan.BadShape("the bias %v and the weight %v are not [out] and [out, in]", bias.Layout, *weight))
+		return q.Fail(errs.BadShape("the bias %v and the weight %v are not [out] and [out, in]", bias.Layout, *weight))
 	}
 	l.shape = l.x.Layout
 	l.shape.Dims[l.shape.Rank-1] = weight.Dims[0]

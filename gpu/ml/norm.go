@@ -5,9 +5,10 @@ import (
 	"math"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
+	"github.com/puregpu/puregpu/internal/kernels/rows"
 	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/arith"
-	"github.com/puregpu/puregpu/kernels/rows"
 )
 
 // Softmax returns exp(x) / Σ exp(x) along an axis.
@@ -47,7 +48,7 @@ func (options NormOptions) check(q device.Queue, x *Tensor, axis int, further ..
 		return err
 	}
 	if !(options.Epsilon >= 0 && options.Epsilon < math.Inf(1)) {
-		return q.Fail(plan.BadArgument("epsilon is %v", options.Epsilon))
+		return q.Fail(errs.BadArgument("epsilon is %v", options.Epsilon))
 	}
 	for i, parameter := range append([]*Tensor{options.Weight, options.Bias}, further...) {
 		if parameter == nil && i < 2 {
@@ -57,7 +58,7 @@ func (options NormOptions) check(q device.Queue, x *Tensor, axis int, further ..
 			return err
 		}
 		if parameter.Rank() != 1 || parameter.Len() != src.Dims[axis] {
-			return q.Fail(plan.BadShape("a parameter of shape %v does not fit axis %d of %v", parameter.Shape(), axis, src.Layout))
+			return q.Fail(errs.BadShape("a parameter of shape %v does not fit axis %d of %v", parameter.Shape(), axis, src.Layout))
 		}
 	}
 	return nil

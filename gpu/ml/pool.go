@@ -1,8 +1,9 @@
 package ml
 
 import (
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
 	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/arith"
 )
 
 // PoolOptions places the window of a pooling. Each slice has one value for all spatial axes, or one for each.
@@ -55,10 +56,10 @@ func (o Ops) pool(name string, op arith.Reduction, kinds plan.Kinds, x *Tensor, 
 	}
 	for axis, slide := range s.slides {
 		if 2*slide.Padding > s.span(axis) {
-			return nil, q.Fail(plan.BadArgument("the padding %v is over half of the window of the kernel %v", options.Padding, kernel))
+			return nil, q.Fail(errs.BadArgument("the padding %v is over half of the window of the kernel %v", options.Padding, kernel))
 		}
 		if s.input[axis] == 0 {
-			return nil, q.Fail(plan.BadShape("the input %v has an empty spatial axis", src.Layout))
+			return nil, q.Fail(errs.BadShape("the input %v has an empty spatial axis", src.Layout))
 		}
 	}
 	shape, err := s.shape(src.Dims[0], src.Dims[channelAxis], s.stops)

@@ -2,22 +2,26 @@ package ml
 
 import (
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/quant"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/plan"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/quant"
 )
 
 // QuantFormat is a way to store floats in blocks of 32, each with a float16 scale.
-type QuantFormat = quant.Format
+type QuantFormat int32
 
 // The formats, which are GGUF's byte for byte.
 const (
 	// Q8 is Q8_0, with 34 bytes to a block.
-	Q8 = quant.Q8
+	Q8 QuantFormat = 8
 	// Q4 is Q4_0, with 18 bytes to a block.
-	Q4 = quant.Q4
+	Q4 QuantFormat = 4
 )
+
+// inKernels names a format by the bits of its levels, as the kernels do.
+func (f QuantFormat) inKernels() quant.Format { return quant.Format(f) }
 
 // Quantized stands for a tensor of floats. To use one from a GGUF file, upload its bytes as Blocks.
 type Quantized struct {
@@ -31,16 +35,16 @@ func (w Quantized) Close() error { return w.Blocks.Close() }
 
 func checkQuantFormat(q device.Queue, format QuantFormat) error {
 	if format != Q8 && format != Q4 {
-		return q.Fail(plan.BadArgument("%d is no quantized format", format))
+		return q.Fail(errs.BadArgument("%d is no quantized format", format))
 	}
 	return nil
 }
 
 // rescaled returns the shape of t with a last axis that has `to` elements for each `from` of its own.
 func rescaled(q device.Queue, t *Tensor, from, to int) (layout.Layout, error) {
-	l := t.Layout()
+	l := plan.LayoutOf(t)
 	if l.Rank == 0 || l.Dims[l.Rank-1]%from != 0 {
-		return l, q.Fail(plan.BadShape("the last axis of %v is not whole blocks of %d", l, from))
+		return l, q.Fail(errs.BadShape("the last axis of %v is not whole blocks of %d", l, from))
 	}
 	l.Dims[l.Rank-1] = l.Dims[l.Rank-1] / from * to
 	l, err := layout.Dense(l.Shape()...)
@@ -56,7 +60,7 @@ func (w Quantized) shape(q device.Queue) (layout.Layout, error) {
 	if err != nil {
 		return layout.Layout{}, err
 	}
-	return rescaled(q, w.Blocks, w.Format.BlockBytes(), quant.BlockValues)
+	return rescaled(q, w.Blocks, w.Format.inKernels().BlockBytes(), quant.BlockValues)
 }
 
 // Quantize returns x in blocks along its last axis, whose size is a multiple of
@@ -73,11 +77,11 @@ func (o Ops) Quantize(x *Tensor, format QuantFormat) (Quantized, error) {
 	if err != nil {
 		return Quantized{}, err
 	}
-	shape, err := rescaled(q, x, quant.BlockValues, format.BlockBytes())
+	shape, err := rescaled(q, x, quant.BlockValues, format.inKernels().BlockBytes())
 	if err != nil {
 		return Quantized{}, err
 	}
-	blocks, err := plan.Produce(q, dtype.Uint8, &shape, func(dst plan.Operand) error { return plan.Quantize(q, dst, plan.Of(x), format) })
+	blocks, err := plan.Produce(q, dtype.Uint8, &shape, func(dst plan.Operand) error { return plan.Quantize(q, dst, plan.Of(x), format.inKernels()) })
 	return Quantized{format, blocks}, err
 }
 
@@ -89,9 +93,9 @@ func (o Ops) Dequantize(w Quantized, t dtype.Type) (*Tensor, error) {
 		return nil, err
 	}
 	if !plan.Floats.Include(t) {
-		return nil, q.Fail(plan.BadArgument("it gives %s, not %s", plan.Floats.Name, t))
+		return nil, q.Fail(errs.BadArgument("it gives %s, not %s", plan.Floats.Name, t))
 	}
-	return plan.Produce(q, t, &shape, func(dst plan.Operand) error { return plan.Dequantize(q, dst, plan.Of(w.Blocks), w.Format) })
+	return plan.Produce(q, t, &shape, func(dst plan.Operand) error { return plan.Dequantize(q, dst, plan.Of(w.Blocks), w.Format.inKernels()) })
 }
 
 // QuantizedLinear is Linear, or with no options a matrix product, on a quantized
@@ -124,7 +128,7 @@ func newQuantizedLinear(q device.Queue, x *Tensor, weight Quantized, options Lin
 	if err != nil {
 		return l, err
 	}
-	l.weight, l.format = plan.Of(weight.Blocks), weight.Format
+	l.weight, l.format = plan.Of(weight.Blocks), weight.Format.inKernels()
 	err = l.check(q, x, &shape, options)
 	return l, err
 }

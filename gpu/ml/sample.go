@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
+	"github.com/puregpu/puregpu/internal/kernels/generate"
 	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/arith"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/generate"
 )
 
 // Dropout zeroes each element with probability p, and scales the others by
@@ -18,11 +19,11 @@ func (o Ops) Dropout(x *Tensor, p float64, seed uint64) (*Tensor, error) {
 		return nil, err
 	}
 	if !(p >= 0 && p <= 1) {
-		return nil, q.Fail(plan.BadArgument("%v is no probability", p))
+		return nil, q.Fail(errs.BadArgument("%v is no probability", p))
 	}
 	var temps plan.Temps
 	defer temps.Close()
-	shape := x.Layout()
+	shape := plan.LayoutOf(x)
 	draws, err := temps.New(q, dtype.Float32, &shape)
 	if err == nil {
 		err = plan.Sequence{Kind: generate.Uniform, Seed: seed}.Queue(q, draws)
@@ -84,11 +85,11 @@ func (options SampleOptions) check(logits *Tensor) error {
 	shape := logits.Shape()
 	switch {
 	case len(shape) == 0 || shape[len(shape)-1] == 0:
-		return plan.BadShape("logits of shape %v leave nothing to draw", shape)
+		return errs.BadShape("logits of shape %v leave nothing to draw", shape)
 	case options.Step != nil && options.Step.Len() != 1:
-		return plan.BadShape("the step has shape %v, not one element", options.Step.Shape())
+		return errs.BadShape("the step has shape %v, not one element", options.Step.Shape())
 	case !(options.Temperature >= 0 && options.Temperature < math.Inf(1)) || options.TopK < 0 || !(options.TopP >= 0 && options.TopP <= 1):
-		return plan.BadArgument("temperature %v, top-k %d or top-p %v is out of range", options.Temperature, options.TopK, options.TopP)
+		return errs.BadArgument("temperature %v, top-k %d or top-p %v is out of range", options.Temperature, options.TopK, options.TopP)
 	}
 	return nil
 }

@@ -1,9 +1,10 @@
 package ml
 
 import (
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/window"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/window"
 )
 
 // The axes of a channels-first tensor.
@@ -25,14 +26,14 @@ type sliding struct {
 // perAxis expands an option, which has no values, one for all axes, or one for each.
 func perAxis(name string, given []int, axes, usual, least int) (values [maxSpatialAxes]int, err error) {
 	if len(given) > 1 && len(given) != axes {
-		return values, plan.BadArgument("the %s %v is not for %d spatial axes", name, given, axes)
+		return values, errs.BadArgument("the %s %v is not for %d spatial axes", name, given, axes)
 	}
 	for i := range axes {
 		if values[i] = usual; len(given) > 0 {
 			values[i] = given[min(i, len(given)-1)]
 		}
 		if values[i] < least || values[i] > maxReach {
-			return values, plan.BadArgument("the %s %v is out of range: the least is %d", name, given, least)
+			return values, errs.BadArgument("the %s %v is out of range: the least is %d", name, given, least)
 		}
 	}
 	return values, nil
@@ -41,7 +42,7 @@ func perAxis(name string, given []int, axes, usual, least int) (values [maxSpati
 func newSliding(x *layout.Layout, kernel, stride, padding, dilation []int) (s sliding, err error) {
 	axes := x.Rank - firstSpatialAxis
 	if axes < 1 || axes > maxSpatialAxes {
-		return s, plan.BadShape("the input %v is not [batch, channels] and 1 to 3 spatial axes", *x)
+		return s, errs.BadShape("the input %v is not [batch, channels] and 1 to 3 spatial axes", *x)
 	}
 	var values [4][maxSpatialAxes]int
 	for i, option := range [...]struct {
@@ -64,7 +65,7 @@ func newSliding(x *layout.Layout, kernel, stride, padding, dilation []int) (s sl
 }
 
 func (s *sliding) tooLarge() error {
-	return plan.BadShape("the kernel %v with %+v reaches too far round the input's sizes %v", s.kernel, s.slides, s.input)
+	return errs.BadShape("the kernel %v with %+v reaches too far round the input's sizes %v", s.kernel, s.slides, s.input)
 }
 
 // span returns how many elements the window stretches over along an axis.
@@ -75,7 +76,7 @@ func (s *sliding) shape(batch, channels int, size func(axis int) int) (layout.La
 	dims, placeBits := []int{batch, channels}, 0
 	for axis, slide := range s.slides {
 		if dims = append(dims, size(axis)); size(axis) < 1 {
-			return layout.Layout{}, plan.BadShape("the kernel %v with %+v leaves no result of the input's sizes %v", s.kernel, s.slides, s.input)
+			return layout.Layout{}, errs.BadShape("the kernel %v with %+v leaves no result of the input's sizes %v", s.kernel, s.slides, s.input)
 		}
 		placeBits += window.FieldBits(max(s.input[axis], size(axis)) + 2*slide.Padding + s.span(axis))
 	}

@@ -2,9 +2,9 @@ package tensor
 
 import (
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/arith"
 )
 
 // Add returns a + b. Integers wrap.
@@ -79,7 +79,10 @@ func binaryShape(q device.Queue, a, b *Tensor) (layout.Layout, error) {
 		return layout.Layout{}, err
 	}
 	x, y := a.Layout(), b.Layout()
-	shape, err := layout.Broadcast(&x, &y)
+	if x == y {
+		return layout.Layout(x), nil
+	}
+	shape, err := layout.Broadcast((*layout.Layout)(&x), (*layout.Layout)(&y))
 	return shape, q.Fail(err)
 }
 
@@ -88,7 +91,7 @@ func binary(q device.Queue, op arith.Binary, a, b *Tensor) (*Tensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	return plan.Produce(q, a.DType(), &shape, func(dst plan.Operand) error { return queueBinary(q, op, dst, a, b) })
+	return plan.ProduceTensor(q, a.DType(), &shape, func(dst *Tensor) error { return plan.Binary(q, op, dst, a, b) })
 }
 
 func binaryInto(q device.Queue, op arith.Binary, dst, a, b *Tensor) error {
@@ -99,19 +102,5 @@ func binaryInto(q device.Queue, op arith.Binary, dst, a, b *Tensor) error {
 	if err != nil {
 		return err
 	}
-	return q.Fail(queueBinary(q.InPlace(), op, plan.Of(dst), a, b))
-}
-
-func queueBinary(q device.Queue, op arith.Binary, dst plan.Operand, a, b *Tensor) error {
-	var temps plan.Temps
-	defer temps.Close()
-	x, err := temps.Elementwise(q, &dst, plan.Of(a))
-	if err != nil {
-		return err
-	}
-	y, err := temps.Elementwise(q, &dst, plan.Of(b))
-	if err != nil {
-		return err
-	}
-	return plan.Binary(q, op, dst, x, y)
+	return q.Fail(plan.Binary(q.InPlace(), op, dst, a, b))
 }

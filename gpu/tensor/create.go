@@ -2,6 +2,7 @@ package tensor
 
 import (
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/plan"
 )
@@ -45,7 +46,7 @@ func (o Ops) Fill(dst *Tensor, value Scalar) error {
 	if err := q.Check(dst); err != nil {
 		return err
 	}
-	l := dst.Layout()
+	l := plan.LayoutOf(dst)
 	if err := plan.CheckResult(q, dst, dst.DType(), &l); err != nil {
 		return err
 	}
@@ -68,7 +69,7 @@ func fromBytes(q device.Queue, t DType, data []byte, shape []int) (*Tensor, erro
 		return nil, q.Fail(err)
 	}
 	if t.IsValid() && l.Count()*t.Size() != len(data) {
-		return nil, q.Fail(plan.BadShape("shape %v has %d elements of %s, and the data has %g",
+		return nil, q.Fail(errs.BadShape("shape %v has %d elements of %s, and the data has %g",
 			l, l.Count(), t, float64(len(data))/float64(t.Size())))
 	}
 	return plan.Produce(q, t, &l, func(dst plan.Operand) error { return q.Write(dst.Storage, data) })
@@ -81,5 +82,5 @@ func (o Ops) FromSpan(t DType, memory device.Span, shape ...int) (*Tensor, error
 	if err != nil {
 		return nil, q.Fail(err)
 	}
-	return q.View(memory, t, &l)
+	return plan.View(q, memory, t, &l)
 }

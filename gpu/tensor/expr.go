@@ -1,8 +1,8 @@
 package tensor
 
 import (
+	"github.com/puregpu/puregpu/internal/kernels/arith"
 	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/arith"
 )
 
 // Expr is a chain of elementwise operations, which [Ops.Eval] runs in one pass

@@ -1,6 +1,6 @@
 package tensor
 
-import "github.com/puregpu/puregpu/kernels/arith"
+import "github.com/puregpu/puregpu/internal/kernels/arith"
 
 // Add is [Ops.Add] of e and b.
 func (e Expr) Add(b Operand) Expr { return e.combine(arith.Add, b) }

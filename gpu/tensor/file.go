@@ -9,41 +9,18 @@ import (
 
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/plan"
 	"github.com/puregpu/puregpu/internal/tensorfile"
 )
 
-type (
-	// File is an open .npy, .npz or safetensors file, of which only the headers
-	// have been read. Its methods Headers and Metadata describe it.
-	File = tensorfile.File
-	// Header describes a tensor in a file. The one in a .npy is named "".
-	Header = tensorfile.Header
-	// SaveOptions are the choices that a format offers: compression for .npz, and
-	// shards and metadata for safetensors.
-	SaveOptions = tensorfile.WriteOptions
-)
-
-// OpenFile opens a file, whose format it tells by content. For sharded
-// safetensors, path names the index, with or without its ".index.json".
-func OpenFile(path string) (*File, error) {
-	file, err := tensorfile.Open(path)
-	return file, device.Queue{}.For("OpenFile").Fail(err)
-}
-
-// NewFile is OpenFile for the first size bytes of r.
-func NewFile(r io.ReaderAt, size int64) (*File, error) {
-	file, err := tensorfile.NewFile(r, size)
-	return file, device.Queue{}.For("NewFile").Fail(err)
-}
-
 // Load reads a file that holds one tensor, as a .npy does.
 func (o Ops) Load(path string) (t *Tensor, err error) {
 	q := o.queue.For("Load")
-	err = withFile(q, path, func(file *File) error {
+	err = withFile(q, path, func(file *tensorfile.File) error {
 		headers := file.Headers()
 		if len(headers) != 1 {
-			return plan.BadArgument("%s holds %d tensors; use LoadAll", path, len(headers))
+			return errs.BadArgument("%s holds %d tensors; use LoadAll", path, len(headers))
 		}
 		t, err = load(q, file, headers[0])
 		return err
@@ -55,7 +32,7 @@ func (o Ops) Load(path string) (t *Tensor, err error) {
 func (o Ops) LoadAll(path string) (map[string]*Tensor, error) {
 	q := o.queue.For("LoadAll")
 	tensors := map[string]*Tensor{}
-	err := withFile(q, path, func(file *File) (err error) {
+	err := withFile(q, path, func(file *tensorfile.File) (err error) {
 		for _, header := range file.Headers() {
 			if tensors[header.Name], err = load(q, file, header); err != nil {
 				return fmt.Errorf("tensor %q of %s: %w", header.Name, path, unwrapOp(err))
@@ -83,18 +60,18 @@ func unwrapOp(err error) error {
 // LoadFrom reads one tensor of an open file.
 func (o Ops) LoadFrom(file *File, name string) (*Tensor, error) {
 	q := o.queue.For("LoadFrom")
-	if file == nil {
-		return nil, q.Fail(plan.BadArgument("the file is nil"))
+	if !file.wasOpened() {
+		return nil, q.Fail(errs.BadArgument("the file is nil, or was not opened"))
 	}
-	for _, header := range file.Headers() {
+	for _, header := range file.file.Headers() {
 		if header.Name == name {
-			return load(q, file, header)
+			return load(q, file.file, header)
 		}
 	}
-	return nil, q.Fail(plan.BadArgument("the file has no tensor %q", name))
+	return nil, q.Fail(errs.BadArgument("the file has no tensor %q", name))
 }
 
-func withFile(q device.Queue, path string, use func(*File) error) error {
+func withFile(q device.Queue, path string, use func(*tensorfile.File) error) error {
 	if err := q.Err(); err != nil {
 		return err
 	}
@@ -107,7 +84,7 @@ func withFile(q device.Queue, path string, use func(*File) error) error {
 }
 
 // load streams a tensor to the device. One in Fortran's order becomes a transposed view.
-func load(q device.Queue, file *File, header Header) (*Tensor, error) {
+func load(q device.Queue, file *tensorfile.File, header tensorfile.Header) (*Tensor, error) {
 	shape := slices.Clone(header.Shape)
 	if header.ColumnMajor {
 		slices.Reverse(shape)
@@ -130,6 +107,17 @@ func load(q device.Queue, file *File, header Header) (*Tensor, error) {
 	return On(q).Transpose(stored)
 }
 
+// SaveOptions are the choices that a format offers. One that it lacks is an error.
+type SaveOptions struct {
+	// Compress deflates the members of a .npz.
+	Compress bool
+	// MaxShardSize, if not 0, splits safetensors into shards with at most that many
+	// bytes of data each. A tensor is never split.
+	MaxShardSize int64
+	// Metadata is stored in a safetensors file, or in each of its shards.
+	Metadata map[string]string
+}
+
 // Save writes one tensor in the format of path's extension. Where the format
 // has names, it is called "arr_0", as NumPy would call it.
 func (o Ops) Save(path string, t *Tensor) error {
@@ -150,11 +138,11 @@ func save(q device.Queue, path string, tensors map[string]*Tensor, options SaveO
 	for _, name := range slices.Sorted(maps.Keys(tensors)) {
 		t := tensors[name]
 		entries = append(entries, tensorfile.Entry{
-			Header:    Header{Name: name, Type: t.DType(), Shape: t.Shape()},
+			Header:    tensorfile.Header{Name: name, Type: t.DType(), Shape: t.Shape()},
 			WriteData: func(w io.Writer) error { return writeData(q, w, t) },
 		})
 	}
-	return q.Fail(tensorfile.Write(path, entries, options))
+	return q.Fail(tensorfile.Write(path, entries, tensorfile.WriteOptions(options)))
 }
 
 func writeData(q device.Queue, w io.Writer, t *Tensor) error {

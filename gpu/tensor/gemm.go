@@ -2,6 +2,7 @@ package tensor
 
 import (
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/plan"
 )
@@ -51,7 +52,7 @@ func newGEMM(q device.Queue, alpha float64, a, b *Tensor, beta float64, c *Tenso
 		return g, err
 	}
 	if a.Rank() != 2 || b.Rank() != 2 {
-		return g, q.Fail(plan.BadShape("%v and %v are not both matrices", a.Shape(), b.Shape()))
+		return g, q.Fail(errs.BadShape("%v and %v are not both matrices", a.Shape(), b.Shape()))
 	}
 	g = gemm{a: plan.Of(a), b: plan.Of(b), epilogue: plan.Epilogue{Alpha: alpha, Beta: beta}}
 	if options.TransposeA {
@@ -61,7 +62,7 @@ func newGEMM(q device.Queue, alpha float64, a, b *Tensor, beta float64, c *Tenso
 		plan.SwapLastAxes(&g.b.Layout)
 	}
 	if g.a.Dims[1] != g.b.Dims[0] {
-		return g, q.Fail(plan.BadShape("cannot multiply %v by %v with %+v: the inner sizes differ", a.Shape(), b.Shape(), options))
+		return g, q.Fail(errs.BadShape("cannot multiply %v by %v with %+v: the inner sizes differ", a.Shape(), b.Shape(), options))
 	}
 	if g.shape, err = layout.Dense(g.a.Dims[0], g.b.Dims[1]); err != nil || c == nil {
 		return g, q.Fail(err)

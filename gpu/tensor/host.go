@@ -2,6 +2,7 @@ package tensor
 
 import (
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/plan"
 	"github.com/puregpu/puregpu/kernels/dtype"
 	"github.com/puregpu/puregpu/kernels/simt"
@@ -102,7 +103,7 @@ func checkElement[T Element](q device.Queue, t *Tensor) error {
 	if err := q.Check(t); err != nil || t.DType() == TypeOf[T]() {
 		return err
 	}
-	return q.Fail(plan.BadArgument("the tensor holds %s, not %s; use Cast", t.DType(), TypeOf[T]()))
+	return q.Fail(errs.BadArgument("the tensor holds %s, not %s; use Cast", t.DType(), TypeOf[T]()))
 }
 
 func readBytes(q device.Queue, dst []byte, t *Tensor) error {
@@ -110,7 +111,7 @@ func readBytes(q device.Queue, dst []byte, t *Tensor) error {
 		return err
 	}
 	if size := t.Len() * t.DType().Size(); size != len(dst) {
-		return q.Fail(plan.BadShape("%v has %d bytes and the destination %d", t.Describe(), size, len(dst)))
+		return q.Fail(errs.BadShape("%v has %d bytes and the destination %d", t.Describe(), size, len(dst)))
 	}
 	var temps plan.Temps
 	defer temps.Close()

@@ -4,9 +4,10 @@ import (
 	"cmp"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/arith"
 	"github.com/puregpu/puregpu/kernels/dtype"
 )
 
@@ -106,7 +107,7 @@ func pairElements(q device.Queue, t *Tensor, axis int, indices *Tensor) (x plan.
 		fits = fits && (i == x.Axis || dim <= x.Indexed.Dims[i])
 	}
 	if !fits {
-		return x, q.Fail(plan.BadShape("indices of shape %v do not fit in %v outside axis %d", x.Indices.Layout, x.Indexed.Layout, x.Axis))
+		return x, q.Fail(errs.BadShape("indices of shape %v do not fit in %v outside axis %d", x.Indices.Layout, x.Indexed.Layout, x.Axis))
 	}
 	return x, nil
 }
@@ -141,7 +142,7 @@ func (u *update) check(q device.Queue, t *Tensor) (err error) {
 	if err != nil {
 		return err
 	}
-	values := u.values.Layout()
+	values := plan.LayoutOf(u.values)
 	_, err = values.BroadcastTo(&u.shape)
 	return q.Fail(err)
 }

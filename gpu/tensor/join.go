@@ -3,6 +3,7 @@ package tensor
 import (
 	"slices"
 
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/plan"
 )
 
@@ -13,7 +14,7 @@ const maxSize = 1 << 60
 func (o Ops) Concat(axis int, tensors ...*Tensor) (*Tensor, error) {
 	q := o.queue.For("Concat")
 	if len(tensors) == 0 {
-		return nil, q.Fail(plan.BadArgument("there are no tensors"))
+		return nil, q.Fail(errs.BadArgument("there are no tensors"))
 	}
 	if err := plan.Check(q, plan.AnyType, tensors...); err != nil {
 		return nil, err
@@ -29,7 +30,7 @@ func (o Ops) Concat(axis int, tensors ...*Tensor) (*Tensor, error) {
 			shape[axis], total = other[axis], min(total+other[axis], maxSize)
 		}
 		if !slices.Equal(other, shape) {
-			return nil, q.Fail(plan.BadShape("shapes %v and %v differ outside axis %d", first.Layout, other, axis))
+			return nil, q.Fail(errs.BadShape("shapes %v and %v differ outside axis %d", first.Layout, other, axis))
 		}
 	}
 	shape[axis] = total
@@ -61,12 +62,12 @@ func (o Ops) Split(t *Tensor, axis int, sizes ...int) ([]*Tensor, error) {
 		}
 	}
 	if total != src.Dims[axis] {
-		return nil, q.Fail(plan.BadShape("the sizes %v do not make up axis %d of shape %v", sizes, axis, src.Layout))
+		return nil, q.Fail(errs.BadShape("the sizes %v do not make up axis %d of shape %v", sizes, axis, src.Layout))
 	}
 	parts := make([]*Tensor, len(sizes))
 	for i, size := range sizes {
 		src.Dims[axis] = size
-		if parts[i], err = q.View(src.Storage, src.Type, &src.Layout); err != nil {
+		if parts[i], err = plan.View(q, src.Storage, src.Type, &src.Layout); err != nil {
 			for _, part := range parts {
 				plan.Free(part)
 			}
@@ -85,7 +86,7 @@ func (o Ops) Pad(t *Tensor, before, after []int, value Scalar) (*Tensor, error) 
 	}
 	src, shape := plan.Of(t), t.Shape()
 	if len(before) != src.Rank || len(after) != src.Rank || slices.Min(slices.Concat(before, after, []int{0})) < 0 {
-		return nil, q.Fail(plan.BadShape("%v and %v are not a count of 0 or more for each axis of shape %v", before, after, shape))
+		return nil, q.Fail(errs.BadShape("%v and %v are not a count of 0 or more for each axis of shape %v", before, after, shape))
 	}
 	bits, err := plan.ScalarBits(src.Type, value)
 	if err != nil {

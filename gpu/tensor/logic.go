@@ -1,8 +1,8 @@
 package tensor
 
 import (
+	"github.com/puregpu/puregpu/internal/kernels/arith"
 	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/arith"
 )
 
 // Equal returns bools that say where a == b.

@@ -2,6 +2,7 @@ package tensor
 
 import (
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/plan"
 )
@@ -44,7 +45,7 @@ func newProduct(q device.Queue, a, b *Tensor) (product, error) {
 	}
 	p := product{a: plan.Of(a), b: plan.Of(b), aIsVector: a.Rank() == 1, bIsVector: b.Rank() == 1}
 	mismatch := func(why string) (product, error) {
-		return product{}, q.Fail(plan.BadShape("cannot multiply %v by %v: %s", a.Shape(), b.Shape(), why))
+		return product{}, q.Fail(errs.BadShape("cannot multiply %v by %v: %s", a.Shape(), b.Shape(), why))
 	}
 	if a.Rank() == 0 || b.Rank() == 0 {
 		return mismatch("a scalar is no matrix")

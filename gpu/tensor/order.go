@@ -4,10 +4,11 @@ import (
 	"cmp"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
+	"github.com/puregpu/puregpu/internal/kernels/order"
 	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/arith"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/order"
 )
 
 // ArgMax returns the int64 index of the first greatest element along axes, as
@@ -60,7 +61,7 @@ func (o Ops) TopK(t *Tensor, k, axis int, options TopKOptions) (values, indices 
 	q := o.queue.For("TopK")
 	src, axis, err := plan.CheckAxis(q, plan.Ordered, t, axis)
 	if err == nil && (k < 0 || k > src.Dims[axis]) {
-		err = q.Fail(plan.BadShape("axis %d of shape %v does not have %d elements", axis, src.Layout, k))
+		err = q.Fail(errs.BadShape("axis %d of shape %v does not have %d elements", axis, src.Layout, k))
 	}
 	if err != nil {
 		return nil, nil, err
@@ -71,7 +72,7 @@ func (o Ops) TopK(t *Tensor, k, axis int, options TopKOptions) (values, indices 
 func sorted(q device.Queue, src plan.Operand, axis, keep int, descending bool) (values, indices *Tensor, err error) {
 	shape := src.Layout
 	shape.Dims[axis] = keep
-	if indices, err = q.Uninitialized(dtype.Int64, &shape); err != nil {
+	if indices, err = plan.Uninitialized(q, dtype.Int64, &shape); err != nil {
 		return nil, nil, err
 	}
 	values, err = plan.Produce(q, src.Type, &shape, func(dst plan.Operand) error {

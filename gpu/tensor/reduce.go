@@ -4,11 +4,12 @@ import (
 	"math"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
+	"github.com/puregpu/puregpu/internal/kernels/rows"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/arith"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/rows"
 )
 
 // Sum adds along the given axes, or with none along all, and drops them. The
@@ -88,7 +89,7 @@ func newReduction(q device.Queue, kinds plan.Kinds, t *Tensor, axes []int) (r re
 
 func (r *reduction) needElements(q device.Queue) error {
 	if r.reduced.Count() == 0 {
-		return q.Fail(plan.BadShape("shape %v has no elements along the reduced axes", r.src.Layout))
+		return q.Fail(errs.BadShape("shape %v has no elements along the reduced axes", r.src.Layout))
 	}
 	return nil
 }

@@ -4,10 +4,11 @@ import (
 	"math"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/generate"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/plan"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/generate"
 )
 
 // Eye returns a matrix with ones on its diagonal.
@@ -38,7 +39,7 @@ func (o Ops) Arange(t DType, start, end, step Scalar) (*Tensor, error) {
 	}
 	count, ok := stepsBetween(wide, bounds[0], bounds[1], bounds[2])
 	if !ok {
-		return nil, q.Fail(plan.BadArgument("steps of %v do not lead from %v to %v", step, start, end))
+		return nil, q.Fail(errs.BadArgument("steps of %v do not lead from %v to %v", step, start, end))
 	}
 	if last := bounds[0] + uint64(count-1)*bounds[2]; t.IsInteger() && count > 0 {
 		for _, extreme := range []uint64{bounds[0], last} {
@@ -79,7 +80,7 @@ func (o Ops) Normal(t DType, seed uint64, shape ...int) (*Tensor, error) {
 
 func sequence(q device.Queue, kinds plan.Kinds, t DType, shape []int, s plan.Sequence) (*Tensor, error) {
 	if !kinds.Include(t) {
-		return nil, q.Fail(plan.BadArgument("it makes %s, not %s", kinds.Name, t))
+		return nil, q.Fail(errs.BadArgument("it makes %s, not %s", kinds.Name, t))
 	}
 	return create(q, t, shape, func(dst plan.Operand) error { return s.Queue(q, dst) })
 }

@@ -1,8 +1,8 @@
 package tensor
 
 import (
+	"github.com/puregpu/puregpu/internal/kernels/arith"
 	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/arith"
 )
 
 func (o Ops) mapped(name string, op arith.Unary, x *Tensor) (*Tensor, error) {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/plan"
 )
@@ -13,12 +14,12 @@ func view(q device.Queue, t *Tensor, change func(l *layout.Layout) (layout.Layou
 	if err := q.Check(t); err != nil {
 		return nil, err
 	}
-	l := t.Layout()
+	l := plan.LayoutOf(t)
 	changed, err := change(&l)
 	if err != nil {
 		return nil, q.Fail(err)
 	}
-	return q.View(t.Storage(), t.DType(), &changed)
+	return plan.View(q, t.Storage(), t.DType(), &changed)
 }
 
 // Transpose returns a view with the axes in the given order, or with none, reversed.
@@ -32,7 +33,7 @@ func (o Ops) Squeeze(t *Tensor, axes ...int) (*Tensor, error) {
 		set, err := l.Axes(axes)
 		for axis, dim := range l.Shape() {
 			if set.Has(axis) && dim != 1 && len(axes) > 0 {
-				err = plan.BadShape("axis %d of shape %v does not have size 1", axis, *l)
+				err = errs.BadShape("axis %d of shape %v does not have size 1", axis, *l)
 			} else if dim != 1 {
 				set &^= 1 << axis
 			}
@@ -46,7 +47,7 @@ func (o Ops) Squeeze(t *Tensor, axes ...int) (*Tensor, error) {
 func (o Ops) Unsqueeze(t *Tensor, axis int) (*Tensor, error) {
 	return view(o.queue.For("Unsqueeze"), t, func(l *layout.Layout) (layout.Layout, error) {
 		if l.Rank == layout.MaxRank || axis < -l.Rank-1 || axis > l.Rank {
-			return *l, plan.BadShape("shape %v cannot get a new axis %d", *l, axis)
+			return *l, errs.BadShape("shape %v cannot get a new axis %d", *l, axis)
 		}
 		l.Insert((axis+l.Rank+1)%(l.Rank+1), 1, 1)
 		return *l, nil
@@ -99,7 +100,7 @@ func (o Ops) Reshape(t *Tensor, shape ...int) (*Tensor, error) {
 		return nil, q.Fail(err)
 	}
 	if reshaped, ok := src.Reshape(&target); ok {
-		return q.View(src.Storage, src.Type, &reshaped)
+		return plan.View(q, src.Storage, src.Type, &reshaped)
 	}
 	return plan.Produce(q, src.Type, &target, func(dst plan.Operand) error { return plan.Copy(q, dst.With(src.Packed()), src) })
 }

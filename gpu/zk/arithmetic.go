@@ -7,9 +7,10 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/algebra"
-	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/field"
-	"github.com/puregpu/puregpu/kernels/vector"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/field"
+	"github.com/puregpu/puregpu/internal/kernels/vector"
 )
 
 // Add sets dst[i] to a[i] + b[i]. It works in place.
@@ -28,9 +29,9 @@ func (f Field[E, V]) binary(name string, op vector.Op, dst, a, b V) error {
 	}
 	n := length[E](a)
 	if n != length[E](b) {
-		err = plan.BadShape("a has %d elements and b %d", n, length[E](b))
+		err = errs.BadShape("a has %d elements and b %d", n, length[E](b))
 	}
-	each := [...]func(dst, a, b []E){vector.Add: f.field.AddEach, vector.Sub: f.field.SubEach, vector.Mul: f.field.MulEach}[op]
+	each := [...]func(dst, a, b []E){vector.Add: f.field().AddEach, vector.Sub: f.field().SubEach, vector.Mul: f.field().MulEach}[op]
 	return f.run(q, call[E]{
 		names: []string{"a", "b"}, rows: n, products: 1, inPlace: true,
 		host: func(ctx context.Context, dst []E, in [][]E) error {
@@ -71,7 +72,7 @@ func (f Field[E, V]) Scale(dst, a V, factor E) error {
 	if err := f.checkRange("the factor", factor); err != nil {
 		return q.Fail(err)
 	}
-	return f.unary(q, dst, a, 1, func(dst, a []E) { f.field.ScaleEach(dst, a, &factor) }, func(w *work[E], dst, a device.Span) {
+	return f.unary(q, dst, a, 1, func(dst, a []E) { f.field().ScaleEach(dst, a, &factor) }, func(w *work[E], dst, a device.Span) {
 		w.apply(dst, a, device.Span{}, vector.Formula{Op: vector.Scale, Constant: algebra.Words(factor)})
 	})
 }
@@ -83,15 +84,15 @@ func (f Field[E, V]) Pow(dst, a V, exponent *big.Int) error {
 		return err
 	}
 	if exponent == nil {
-		return q.Fail(plan.BadArgument("the exponent is nil"))
+		return q.Fail(errs.BadArgument("the exponent is nil"))
 	}
-	reduced := new(big.Int).Mod(exponent, f.field.Order())
+	reduced := new(big.Int).Mod(exponent, f.field().Order())
 	if reduced.Sign() == 0 && exponent.Sign() != 0 {
-		reduced = f.field.Order()
+		reduced = f.field().Order()
 	}
 	return f.unary(q, dst, a, reduced.BitLen(), func(dst, a []E) {
 		for i, x := range a {
-			f.field.Exp(&dst[i], x, reduced)
+			f.field().Exp(&dst[i], x, reduced)
 		}
 	}, func(w *work[E], dst, a device.Span) { w.pow(dst, a, reduced) })
 }
@@ -111,7 +112,7 @@ func (f Field[E, V]) Inverse(dst, a V) error {
 	if err != nil {
 		return err
 	}
-	return f.unary(q, dst, a, 3, func(dst, a []E) { copy(dst, f.field.InvertEach(a)) }, (*work[E]).invert)
+	return f.unary(q, dst, a, 3, func(dst, a []E) { copy(dst, f.field().InvertEach(a)) }, (*work[E]).invert)
 }
 
 const (
@@ -127,10 +128,8 @@ func (w *work[E]) invert(dst, a device.Span) {
 		w.pow(dst, a, new(big.Int).Sub(w.field.Prime, big.NewInt(2)))
 		return
 	}
-	prefixes, totals := w.scratch(n), w.scratch(ceilDiv(n, invertedTogether))
+	prefixes, totals := w.scratch(n), w.scratch(ints.CeilDiv(n, invertedTogether))
 	w.invertHalf(device.Span{}, a, prefixes, totals, false)
 	w.invert(totals, totals)
 	w.invertHalf(dst, a, prefixes, totals, true)
 }
-
-func ceilDiv(n, divisor int) int { return (n + divisor - 1) / divisor }

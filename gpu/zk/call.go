@@ -7,6 +7,7 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/algebra"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/plan"
 )
 
@@ -42,7 +43,7 @@ func (f Field[E, V]) run(q device.Queue, c call[E], wrong error, dst V, in ...V)
 		if wrong != nil || len(values) == 0 {
 			return q.Fail(wrong)
 		}
-		return c.onSlices(q, f.field, values, inputs)
+		return c.onSlices(q, f.field(), values, inputs)
 	}
 	result, spans := any(dst).(*Vector[E]), make([]device.Span, len(in))
 	err := f.checkVector("dst", result)
@@ -55,12 +56,12 @@ func (f Field[E, V]) run(q device.Queue, c call[E], wrong error, dst V, in ...V)
 	if err = cmp.Or(err, wrong); err != nil || result.Len() == 0 {
 		return q.Fail(err)
 	}
-	return c.onSpans(q.InPlace(), f.field, result.span, spans)
+	return c.onSpans(q.InPlace(), f.field(), result.span, spans)
 }
 
 func (c *call[E]) checkAlias(input int, overlaps, same bool) error {
 	if overlaps && (!same || !c.inPlace) {
-		return plan.BadArgument("dst overlaps %s", c.names[input])
+		return errs.BadArgument("dst overlaps %s", c.names[input])
 	}
 	return nil
 }
@@ -82,7 +83,7 @@ func (c *call[E]) onSpans(q device.Queue, field *algebra.Field[E], dst device.Sp
 		return w.Err
 	}
 	host := c.host
-	return q.RunHost(device.HostTask{Run: func(ctx context.Context) error {
+	return multiplying[E](q, plan.Times(lenOf[E](in[0]), c.products)).RunHost(device.HostTask{Run: func(ctx context.Context) error {
 		inputs := make([][]E, len(in))
 		for i, span := range in {
 			inputs[i] = device.Elements[E](span.HostBytes())

@@ -9,8 +9,8 @@ import (
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/algebra"
 	"github.com/puregpu/puregpu/internal/batch"
-	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/ntt"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/ntt"
 )
 
 // Domain is the roots of unity of one order, and one coset of them. Its tables stay on
@@ -31,28 +31,28 @@ func layoutOf(size int, limit uint, of string) (ntt.Table, error) {
 	logSize := uint(bits.TrailingZeros(uint(size)))
 	switch {
 	case size <= 0 || size != 1<<logSize:
-		return ntt.Table{}, plan.BadShape("the size %d is not a power of two, and has no root of unity here", size)
+		return ntt.Table{}, errs.BadShape("the size %d is not a power of two, and has no root of unity here", size)
 	case logSize > limit:
-		return ntt.Table{}, plan.BadShape("%s has no root of unity of order %d: its largest is 2^%d", of, size, limit)
+		return ntt.Table{}, errs.BadShape("%s has no root of unity of order %d: its largest is 2^%d", of, size, limit)
 	case logSize > maxLogSize:
-		return ntt.Table{}, plan.BadShape("the size %d is above 2^%d", size, maxLogSize)
+		return ntt.Table{}, errs.BadShape("the size %d is above 2^%d", size, maxLogSize)
 	}
 	return ntt.Table{LogSize: uint32(logSize)}, nil
 }
 
 func (f Field[E, V]) layoutOf(size int) (ntt.Table, error) {
-	return layoutOf(size, f.field.Order().TrailingZeroBits(), f.field.Name)
+	return layoutOf(size, f.field().Order().TrailingZeroBits(), f.field().Name)
 }
 
 // NewDomain returns the domain of a size that is a power of two. Its root and its coset
-// are gnark-crypto's. In a field from [Ops.Prime], the shift is the least number that is
+// are gnark-crypto's. In a field from [Prime], the shift is the least number that is
 // no square, and the root is that to the power (p-1)/size.
 func (f Field[E, V]) NewDomain(size int) (*Domain[E], error) {
 	q, err := f.begin("NewDomain")
 	if err != nil {
 		return nil, err
 	}
-	return f.newDomain(q, size, f.field.Generator)
+	return f.newDomain(q, size, f.field().Generator)
 }
 
 // NewShiftedDomain is NewDomain with the coset of another shift.
@@ -62,7 +62,7 @@ func (f Field[E, V]) NewShiftedDomain(size int, shift E) (*Domain[E], error) {
 		return nil, err
 	}
 	if shift == *new(E) {
-		err = plan.BadArgument("the shift is 0")
+		err = errs.BadArgument("the shift is 0")
 	}
 	if err := cmp.Or(err, f.checkRange("the shift", shift)); err != nil {
 		return nil, q.Fail(err)
@@ -75,11 +75,11 @@ func (f Field[E, V]) newDomain(q device.Queue, size int, shift E) (*Domain[E], e
 	if err != nil {
 		return nil, q.Fail(err)
 	}
-	tables, err := batch.UploadInScope(q, device.Bytes(append(f.field.Table(layout, shift, false), f.field.Table(layout, shift, true)...)))
+	tables, err := batch.UploadInScope(q, device.Bytes(append(f.field().Table(layout, shift, false), f.field().Table(layout, shift, true)...)))
 	if err != nil {
 		return nil, err
 	}
-	field := f.field
+	field := f.field()
 	return &Domain[E]{
 		field: field, layout: layout, root: field.Root(layout.LogSize), shift: shift, tables: tables,
 		onHost: sync.OnceValue(func() algebra.Transform[E] { return field.NewTransform(size, shift) }),
@@ -141,13 +141,13 @@ func (f Field[E, V]) beginOn(op string, d *Domain[E], src V) (q device.Queue, ro
 
 func rowsOf(n, size int) (int, error) {
 	if n%size != 0 {
-		return 0, plan.BadShape("%d elements are not whole rows of %d", n, size)
+		return 0, errs.BadShape("%d elements are not whole rows of %d", n, size)
 	}
 	return n / size, nil
 }
 
-// Options says which points a transform is on, and in which order its rows are.
-type Options struct {
+// NTTOptions says which points a transform is on, and in which order its rows are.
+type NTTOptions struct {
 	// Coset takes the values to be on the domain's coset.
 	Coset bool
 	// ReversedInput and ReversedOutput select bit-reversed order. A transform with
@@ -156,21 +156,21 @@ type Options struct {
 }
 
 // NTT turns coefficients into values on the domain, for each row of its size in src. It works in place.
-func (f Field[E, V]) NTT(dst, src V, d *Domain[E], options Options) error {
+func (f Field[E, V]) NTT(dst, src V, d *Domain[E], options NTTOptions) error {
 	return f.transform("NTT", dst, src, d, options, false)
 }
 
 // InverseNTT undoes NTT. It works in place.
-func (f Field[E, V]) InverseNTT(dst, src V, d *Domain[E], options Options) error {
+func (f Field[E, V]) InverseNTT(dst, src V, d *Domain[E], options NTTOptions) error {
 	return f.transform("InverseNTT", dst, src, d, options, true)
 }
 
 // Interpolate gives the coefficients of the polynomial that has the values on the domain: InverseNTT with no options.
 func (f Field[E, V]) Interpolate(dst, values V, d *Domain[E]) error {
-	return f.transform("Interpolate", dst, values, d, Options{}, true)
+	return f.transform("Interpolate", dst, values, d, NTTOptions{}, true)
 }
 
-func (f Field[E, V]) transform(op string, dst, src V, d *Domain[E], options Options, inverse bool) error {
+func (f Field[E, V]) transform(op string, dst, src V, d *Domain[E], options NTTOptions, inverse bool) error {
 	q, rows, err := f.beginOn(op, d, src)
 	if err != nil {
 		return err

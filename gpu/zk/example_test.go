@@ -22,21 +22,21 @@ func Example() {
 	check(err)
 	v, err := f.Upload([]fr.Element{fr.NewElement(1), fr.NewElement(2), {}, {}})
 	check(err)
-	check(f.NTT(v, v, d, zk.Options{ReversedOutput: true}))
+	check(f.NTT(v, v, d, zk.NTTOptions{ReversedOutput: true}))
 	check(f.Mul(v, v, v))
-	check(f.InverseNTT(v, v, d, zk.Options{ReversedInput: true}))
+	check(f.InverseNTT(v, v, d, zk.NTTOptions{ReversedInput: true}))
 	square, err := f.Download(v)
 	check(err)
 	fmt.Println(fr.Vector(square))
 	// Output: [1,4,4,0]
 }
 
-func ExampleOps_Prime() {
+func ExamplePrime() {
 	s, err := gpu.NewSession()
 	check(err)
 	defer func() { _ = s.Close() }()
 
-	f, err := s.ZK().Prime(97)
+	f, err := zk.Prime(s.ZK(), 97)
 	check(err)
 	values := []uint64{0, 1, 2, 96}
 	check(f.Inverse(values, values))

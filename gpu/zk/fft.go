@@ -6,10 +6,11 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/algebra"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/ntt"
+	"github.com/puregpu/puregpu/internal/kernels/ntt/gen"
 	"github.com/puregpu/puregpu/internal/plan"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/ntt"
-	"github.com/puregpu/puregpu/kernels/ntt/gen"
 )
 
 // FFT is the discrete Fourier transform, with NumPy's signs and scaling, of each row of src.
@@ -48,16 +49,16 @@ func fourierOfTensor(q device.Queue, x *device.Tensor, inverse bool) (*device.Te
 	}
 	shape := x.Shape()
 	if x.DType() != dtype.Float32 || len(shape) < 2 || shape[len(shape)-1] != 2 {
-		return nil, q.Fail(plan.BadArgument("it takes float32 in the shape [..., size, 2], not %s", x.Describe()))
+		return nil, q.Fail(errs.BadArgument("it takes float32 in the shape [..., size, 2], not %s", x.Describe()))
 	}
 	c, err := fourierCall(x.Len()/2, shape[len(shape)-2], inverse)
 	if err == nil && (!x.IsContiguous() || x.Layout().Offset%2 != 0) {
-		err = plan.BadArgument("%s is not contiguous, or starts within a pair", x.Describe())
+		err = errs.BadArgument("%s is not contiguous, or starts within a pair", x.Describe())
 	}
 	if err != nil {
 		return nil, q.Fail(err)
 	}
-	result, err := q.Uninitialized(dtype.Float32, new(x.Layout()))
+	result, err := plan.Uninitialized(q, dtype.Float32, new(plan.LayoutOf(x)))
 	if err != nil || c.rows == 0 {
 		return result, err
 	}
@@ -81,8 +82,8 @@ func fourierCall(n, size int, inverse bool) (c call[complex64], err error) {
 	}
 	c.device = func(w *work[complex64], dst device.Span, in []device.Span) {
 		table := w.upload(algebra.ComplexTable(layout, inverse))
-		w.passes(dst, in[0], layout, kind, func(grid device.Grid, to, from words, p ntt.Pass) error {
-			return gen.TransformComplex(w.Queue, grid, to, from, words(table), p)
+		w.passes(dst, in[0], layout, kind, func(q device.Queue, grid device.Grid, to, from words, p ntt.Pass) error {
+			return gen.TransformComplex(q, grid, to, from, words(table), p)
 		})
 	}
 	c.rows, err = rowsOf(n, size)

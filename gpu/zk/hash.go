@@ -7,39 +7,32 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/algebra"
-	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/field"
-	"github.com/puregpu/puregpu/kernels/poseidon"
-	"github.com/puregpu/puregpu/kernels/poseidon/gen"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/field"
+	"github.com/puregpu/puregpu/internal/kernels/poseidon"
+	"github.com/puregpu/puregpu/internal/kernels/poseidon/gen"
+	"github.com/puregpu/puregpu/internal/sealed"
 )
 
 // Hasher is Poseidon or Poseidon2 with its parameters, from the package of a field. It belongs to no session.
-type Hasher[E comparable] struct {
-	p algebra.Permutation[E]
-}
-
-// HasherOf is how the packages of the fields make theirs.
-func HasherOf[E comparable](p *algebra.Permutation[E]) *Hasher[E] { return &Hasher[E]{*p} }
+type Hasher[E comparable] sealed.Hasher[E]
 
 func (h *Hasher[E]) permutation() *algebra.Permutation[E] {
-	if h == nil {
-		return &algebra.Permutation[E]{}
-	}
-	return &h.p
+	return (*sealed.Hasher[E])(h).Permutation()
 }
 
 // Width returns the number of elements in a state.
 func (h *Hasher[E]) Width() int { return int(h.permutation().Width) }
 
-// Digest returns how many elements one hash takes, and how many it gives.
-func (h *Hasher[E]) Digest() (inputs, outputs int) {
+// Lengths returns how many elements one hash takes, and how many it gives.
+func (h *Hasher[E]) Lengths() (inputs, outputs int) {
 	in, out := h.permutation().Digest()
 	return int(max(in, 0)), int(out)
 }
 
 // TreeLen returns the length of the Merkle tree over leaves with n elements in all, or 0 if there is no such tree.
 func (h *Hasher[E]) TreeLen(n int) (total int) {
-	inputs, outputs := h.Digest()
+	inputs, outputs := h.Lengths()
 	for inputs > outputs && inputs%outputs == 0 && n >= inputs && n%inputs == 0 {
 		n = n / inputs * outputs
 		total += n
@@ -57,7 +50,7 @@ func (f Field[E, V]) beginWith(op string, h *Hasher[E], digest bool) (device.Que
 	}
 	p := h.permutation()
 	if digest && p.Second && p.Width%2 != 0 {
-		err = plan.BadArgument("Poseidon2 hashes at an even width, not %d", p.Width)
+		err = errs.BadArgument("Poseidon2 hashes at an even width, not %d", p.Width)
 	}
 	return q, q.Fail(cmp.Or(f.checkField("the hasher", p.Field), err))
 }
@@ -68,17 +61,17 @@ func (f Field[E, V]) Permute(dst, states V, h *Hasher[E]) error {
 	if err != nil {
 		return err
 	}
-	return f.permute(q, dst, states, &h.p, h.Width(), h.Width(), false)
+	return f.permute(q, dst, states, h.permutation(), h.Width(), h.Width(), false)
 }
 
-// Hash gives a digest for each row of inputs, with the lengths of [Hasher.Digest].
+// Hash gives a digest for each row of inputs, with the lengths of [Hasher.Lengths].
 func (f Field[E, V]) Hash(dst, inputs V, h *Hasher[E]) error {
 	q, err := f.beginWith("Hash", h, true)
 	if err != nil {
 		return err
 	}
-	in, out := h.Digest()
-	return f.permute(q, dst, inputs, &h.p, in, out, true)
+	in, out := h.Lengths()
+	return f.permute(q, dst, inputs, h.permutation(), in, out, true)
 }
 
 func (f Field[E, V]) permute(q device.Queue, dst, src V, p *algebra.Permutation[E], inputs, outputs int, digest bool) error {
@@ -100,26 +93,26 @@ func (f Field[E, V]) MerkleTree(dst, leaves V, h *Hasher[E]) error {
 	if err != nil {
 		return err
 	}
-	inputs, outputs := h.Digest()
+	inputs, outputs := h.Lengths()
 	total := h.TreeLen(length[E](leaves))
 	if total == 0 && length[E](leaves) > 0 {
-		err = plan.BadShape("%d elements are not the leaves of a full tree whose hash turns %d into %d", length[E](leaves), inputs, outputs)
+		err = errs.BadShape("%d elements are not the leaves of a full tree whose hash turns %d into %d", length[E](leaves), inputs, outputs)
 	}
 	return f.run(q, call[E]{
-		names: []string{"leaves"}, products: h.p.Products() / inputs,
+		names: []string{"leaves"}, products: h.permutation().Products() / inputs,
 		host: func(ctx context.Context, dst []E, in [][]E) (err error) {
 			for level := in[0]; len(dst) > 0 && err == nil; {
 				n := len(level) / inputs * outputs
-				err = h.p.Run(ctx, dst[:n], level, true)
+				err = h.permutation().Run(ctx, dst[:n], level, true)
 				level, dst = dst[:n], dst[n:]
 			}
 			return err
 		},
 		device: func(w *work[E], dst device.Span, in []device.Span) {
-			constants := w.upload(h.p.Constants)
+			constants := w.upload(h.permutation().Constants)
 			for level, at := in[0], 0; at < total; at += lenOf[E](level) {
 				above := part[E](dst, at, at+lenOf[E](level)/inputs*outputs)
-				w.permute(above, level, constants, &h.p, inputs, outputs, true)
+				w.permute(above, level, constants, h.permutation(), inputs, outputs, true)
 				level = above
 			}
 		},
@@ -133,13 +126,13 @@ func (f Field[E, V]) MerklePath(leaves, tree V, h *Hasher[E], leaf int) ([]E, er
 	if err != nil {
 		return nil, err
 	}
-	inputs, outputs := h.Digest()
+	inputs, outputs := h.Lengths()
 	n := length[E](leaves)
 	switch total := h.TreeLen(n); {
 	case total == 0 || total != length[E](tree):
-		return nil, q.Fail(plan.BadShape("%d elements are not the tree over leaves of %d", length[E](tree), n))
+		return nil, q.Fail(errs.BadShape("%d elements are not the tree over leaves of %d", length[E](tree), n))
 	case leaf < 0 || leaf >= n/outputs:
-		return nil, q.Fail(plan.BadArgument("there is no leaf %d among %d", leaf, n/outputs))
+		return nil, q.Fail(errs.BadArgument("there is no leaf %d among %d", leaf, n/outputs))
 	}
 	var path []E
 	children := make([]E, inputs)
@@ -178,6 +171,7 @@ func (w *work[E]) permute(dst, src, constants device.Span, p *algebra.Permutatio
 	for first, end := range launches(lenOf[E](src)/inputs, p.Products()) {
 		to, from := part[E](dst, first*outputs, end*outputs), part[E](src, first*inputs, end*inputs)
 		w.Do(func(q device.Queue) error {
+			q = multiplying[E](q, (end-first)*p.Products())
 			return launch(q, device.Cover(end-first, poseidon.GroupSize), words(to), words(from), words(constants), p.Shape, digest, w.field.Modulus)
 		})
 	}

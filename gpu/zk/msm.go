@@ -7,15 +7,17 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/curves"
-	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // MSM returns the sum of scalars[i]·points[i]. It streams both through the device, in chunks that fit.
 // Adding up the windows, about 256 doublings, is a host step here and in the other forms.
 //
-// Testing each point for the subgroup would cost ten times the sum. So the host tests the sum,
-// which is never returned from outside the subgroup: the error then names the first point that
-// lies outside. Parts outside it that cancel go unnoticed. Decode, Check and NewBases test every point.
+// It does not validate points: pass untrusted ones through Decode, Check or NewBases first.
+// Testing each for the subgroup would cost ten times the sum, so the host tests only the sum, which is
+// never returned from outside it. Given a point that lies outside, the call either names the first such
+// point, or returns the sum of the points' parts within the subgroup. Which of the two depends on the
+// backend, and on the scalars, about which it can tell a little.
 func (g Group[P, E]) MSM(points []P, scalars []E) (P, error) {
 	var sum [1]P
 	if err := g.batchMSM("MSM", sum[:], points, scalars); err != nil {
@@ -24,9 +26,9 @@ func (g Group[P, E]) MSM(points []P, scalars []E) (P, error) {
 	return sum[0], nil
 }
 
-// BatchMSM is MSM for each of len(sums) equal rows of scalars. points has one row for all, or one for each.
-func (g Group[P, E]) BatchMSM(sums, points []P, scalars []E) error {
-	return g.batchMSM("BatchMSM", sums, points, scalars)
+// MSMBatch is MSM for each of len(sums) equal rows of scalars. points has one row for all, or one for each.
+func (g Group[P, E]) MSMBatch(sums, points []P, scalars []E) error {
+	return g.batchMSM("MSMBatch", sums, points, scalars)
 }
 
 func (g Group[P, E]) batchMSM(op string, sums, points []P, scalars []E) error {
@@ -38,20 +40,20 @@ func (g Group[P, E]) batchMSM(op string, sums, points []P, scalars []E) error {
 	switch {
 	case err != nil || len(sums) == 0:
 	case len(points) != length && len(points) != len(scalars):
-		err = plan.BadShape("there are %d points for %d scalars in rows of %d", len(points), len(scalars), length)
+		err = errs.BadShape("there are %d points for %d scalars in rows of %d", len(points), len(scalars), length)
 	case slicesOverlap(sums, points):
-		err = plan.BadArgument("sums overlaps points")
+		err = errs.BadArgument("sums overlaps points")
 	default:
 		err = cmp.Or(g.Scalars().checkRange("scalars", scalars...), g.checkCurve("points", points))
 	}
 	if err != nil {
 		return q.Fail(err)
 	}
-	if err := g.msm(q, sums, points, scalars); err != nil || !g.group.HasCofactor() {
+	if err := g.msm(q, sums, points, scalars); err != nil || !g.group().HasCofactor() {
 		return err
 	}
 	outside := make([]bool, len(sums))
-	if err := g.group.MarkOutsidersOnHost(q.Context(), outside, sums); err != nil || !slices.Contains(outside, true) {
+	if err := g.group().MarkOutsidersOnHost(q.Context(), outside, sums); err != nil || !slices.Contains(outside, true) {
 		return q.Fail(err)
 	}
 	clear(sums)
@@ -62,13 +64,13 @@ func (g Group[P, E]) batchMSM(op string, sums, points []P, scalars []E) error {
 func (g Group[P, E]) msm(q device.Queue, sums, points []P, scalars []E) error {
 	clear(sums)
 	return g.route(q, "MSM", len(scalars), len(sums),
-		func(ctx context.Context) error { return g.group.MSMOnHost(ctx, sums, points, scalars) },
-		func(q device.Queue) error { return g.group.MSMOnDevice(q, sums, points, scalars) })
+		func(ctx context.Context) error { return g.group().MSMOnHost(ctx, ctx, sums, points, scalars) },
+		func(q device.Queue) error { return g.group().MSMOnDevice(q, sums, points, scalars) })
 }
 
 func rowLength(rows, scalars int) (int, error) {
 	if rows == 0 && scalars > 0 || scalars%max(rows, 1) != 0 {
-		return 0, plan.BadShape("%d scalars do not make %d equal rows", scalars, rows)
+		return 0, errs.BadShape("%d scalars do not make %d equal rows", scalars, rows)
 	}
 	return scalars / max(rows, 1), nil
 }
@@ -95,7 +97,7 @@ func (g Group[P, E]) NewBases(points []P, options BasesOptions) (*Bases[P], erro
 		return nil, err
 	}
 	if options.Precompute < 0 {
-		return nil, q.Fail(plan.BadArgument("Precompute is %d", options.Precompute))
+		return nil, q.Fail(errs.BadArgument("Precompute is %d", options.Precompute))
 	}
 	if err = g.checkCurve("points", points); err == nil && !options.SkipSubgroupCheck {
 		err = g.checkSubgroup(q, points)
@@ -103,7 +105,7 @@ func (g Group[P, E]) NewBases(points []P, options BasesOptions) (*Bases[P], erro
 	if err != nil {
 		return nil, q.Fail(err)
 	}
-	held, err := g.group.Upload(q, points, options.Precompute)
+	held, err := g.group().Upload(q, points, options.Precompute)
 	if err != nil {
 		return nil, q.Fail(err)
 	}
@@ -121,9 +123,9 @@ func (b *Bases[P]) Len() int {
 // check returns why the bases cannot serve so many scalars on a queue, or nil.
 func (b *Bases[P]) check(q device.Queue, scalars int) error {
 	if b == nil || b.held.Buffers == nil {
-		return plan.BadArgument("the bases were not made by a group")
+		return errs.BadArgument("the bases were not made by a group")
 	} else if scalars > b.Len() {
-		return plan.BadShape("there are %d bases for %d scalars", b.Len(), scalars)
+		return errs.BadShape("there are %d bases for %d scalars", b.Len(), scalars)
 	}
 	return q.CheckSpan(b.held.Buffers[0].Span())
 }
@@ -146,7 +148,7 @@ func (b *Bases[P]) Close() error {
 	return nil
 }
 
-// FixedMSM is BatchMSM over bases that are on the device. Rows that are shorter take the first of them.
+// FixedMSM is MSMBatch over bases that are on the device. Rows that are shorter take the first of them.
 func (g Group[P, E]) FixedMSM(sums []P, bases *Bases[P], scalars []E) error {
 	q, err := g.begin("FixedMSM")
 	if err != nil {
@@ -158,9 +160,9 @@ func (g Group[P, E]) FixedMSM(sums []P, bases *Bases[P], scalars []E) error {
 	return g.fixedMSM(q, sums, bases, curves.Source{Host: device.Bytes(scalars)}, len(scalars))
 }
 
-// ResidentMSM is FixedMSM with the scalars on the device too.
-func (g Group[P, E]) ResidentMSM(sums []P, bases *Bases[P], scalars *Vector[E]) error {
-	q, err := g.begin("ResidentMSM")
+// FixedMSMVector is FixedMSM with the scalars on the device too.
+func (g Group[P, E]) FixedMSMVector(sums []P, bases *Bases[P], scalars *Vector[E]) error {
+	q, err := g.begin("FixedMSMVector")
 	if err != nil {
 		return err
 	}
@@ -178,5 +180,5 @@ func (g Group[P, E]) fixedMSM(q device.Queue, sums []P, bases *Bases[P], scalars
 		clear(sums)
 		return nil
 	}
-	return q.Fail(g.group.FixedMSM(q, sums, &bases.held, scalars, length))
+	return q.Fail(g.group().FixedMSM(q, sums, &bases.held, scalars, length))
 }

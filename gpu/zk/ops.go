@@ -13,7 +13,8 @@ package zk
 import (
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/algebra"
-	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/sealed"
 )
 
 // Ops is the way to the fields on one session. It is a small value, safe for concurrent use.
@@ -37,27 +38,21 @@ type Data[E comparable] interface {
 // Each operation writes to its first operand. That may be one of the others where the method says
 // "in place", and otherwise shares no memory with them. A call on slices returns with its result,
 // and refuses an element that is not below the prime. A call on vectors is queued.
-type Field[E comparable, V Data[E]] struct {
-	queue device.Queue
-	field *algebra.Field[E]
-}
+type Field[E comparable, V Data[E]] sealed.Field[E]
 
-// Over is how the packages of the fields make theirs.
-func Over[E comparable](o Ops, field *algebra.Field[E]) Field[E, []E] {
-	return Field[E, []E]{o.queue, field}
-}
+func (f Field[E, V]) field() *algebra.Field[E] { return sealed.Field[E](f).Field() }
 
 // Prime returns the field of any odd prime. Its elements are plain numbers below p.
-func (o Ops) Prime(p uint64) (Field[uint64, []uint64], error) {
+func Prime(o Ops, p uint64) (Field[uint64, []uint64], error) {
 	field, ok := algebra.NewPrime(p)
 	if !ok {
 		why := "composite"
 		if p <= 2 {
 			why = "below 3"
 		}
-		return Field[uint64, []uint64]{}, o.queue.For("Prime").Fail(plan.BadArgument("the modulus %d is %s, and not an odd prime", p, why))
+		return Field[uint64, []uint64]{}, o.queue.For("Prime").Fail(errs.BadArgument("the modulus %d is %s, and not an odd prime", p, why))
 	}
-	return Over(o, field), nil
+	return Field[uint64, []uint64](sealed.NewField(o.queue, field)), nil
 }
 
 // Resident returns the same operations on vectors that stay on the device.
@@ -65,22 +60,22 @@ func (f Field[E, V]) Resident() Field[E, *Vector[E]] { return Field[E, *Vector[E
 
 // begin returns the queue of an operation, or why it cannot run.
 func (f Field[E, V]) begin(op string) (device.Queue, error) {
-	q := f.queue.For(op)
-	if f.field == nil {
-		return q, q.Fail(plan.BadArgument("the field was not made by a session"))
+	q := sealed.Field[E](f).Queue().For(op)
+	if f.field() == nil {
+		return q, q.Fail(errs.BadArgument("the field was not made by a session"))
 	}
 	return q, q.Err()
 }
 
 // checkRange refuses values that are not below the prime.
 func (f Field[E, V]) checkRange(name string, values ...E) error {
-	switch i := f.field.FirstOutOfRange(values); {
+	switch i := f.field().FirstOutOfRange(values); {
 	case i < 0:
 		return nil
 	case len(values) == 1:
-		return plan.BadArgument("%s is out of range for %s", name, f.field.Name)
+		return errs.BadArgument("%s is out of range for %s", name, f.field().Name)
 	default:
-		return plan.BadArgument("element %d of %s is out of range for %s", i, name, f.field.Name)
+		return errs.BadArgument("element %d of %s is out of range for %s", i, name, f.field().Name)
 	}
 }
 
@@ -88,9 +83,9 @@ func (f Field[E, V]) checkRange(name string, values ...E) error {
 func (f Field[E, V]) checkField(name string, other *algebra.Field[E]) error {
 	switch {
 	case other == nil:
-		return plan.BadArgument("%s was not made by a field", name)
-	case other.Modulus != f.field.Modulus:
-		return plan.BadArgument("%s belongs to %s, not %s", name, other.Name, f.field.Name)
+		return errs.BadArgument("%s was not made by a field", name)
+	case other.Modulus != f.field().Modulus:
+		return errs.BadArgument("%s belongs to %s, not %s", name, other.Name, f.field().Name)
 	}
 	return nil
 }

@@ -4,17 +4,17 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/parallel"
 )
 
 // What can be wrong with a point. Each wraps ErrInvalidArgument.
 var (
-	ErrPointLength     = fmt.Errorf("%w: an encoded point has the wrong length", driver.ErrInvalidArgument)
-	ErrCoordinateRange = fmt.Errorf("%w: a coordinate is out of range", driver.ErrInvalidArgument)
-	ErrNotOnCurve      = fmt.Errorf("%w: a point is not on the curve", driver.ErrInvalidArgument)
-	ErrOutsideSubgroup = fmt.Errorf("%w: a point is outside the subgroup", driver.ErrInvalidArgument)
+	ErrPointLength     = errs.Reason("an encoded point has the wrong length")
+	ErrCoordinateRange = errs.Reason("a coordinate is out of range")
+	ErrNotOnCurve      = errs.Reason("a point is not on the curve")
+	ErrOutsideSubgroup = errs.Reason("a point is outside the subgroup")
 )
 
 // pointGrain is the fewest points that are worth a core to check.
@@ -22,9 +22,9 @@ const pointGrain = 1024
 
 // flaw returns why points[i] is no point of the curve, or nil.
 func (g Group[P, E]) flaw(points []P, i int) error {
-	if !g.group.Encoding.InRange(device.Bytes(points[i : i+1])) {
+	if !g.group().Encoding.InRange(device.Bytes(points[i : i+1])) {
 		return ErrCoordinateRange
-	} else if !g.group.IsOnCurve(&points[i]) {
+	} else if !g.group().IsOnCurve(&points[i]) {
 		return ErrNotOnCurve
 	}
 	return nil
@@ -47,7 +47,7 @@ func (g Group[P, E]) checkCurve(name string, points []P) error {
 	if first == len(points) {
 		return nil
 	}
-	return fmt.Errorf("%w: %s[%d], in %s", g.flaw(points, first), name, first, g.group.Name)
+	return fmt.Errorf("%w: %s[%d], in %s", g.flaw(points, first), name, first, g.group().Name)
 }
 
 // Check refuses the first point that is off the curve or else the first outside the subgroup.
@@ -87,9 +87,9 @@ func (g Group[P, E]) Decode(encodings [][]byte, options DecodeOptions) ([]Decode
 	parallel.For(len(points), pointGrain, func(start, end int) {
 		for i := start; i < end; i++ {
 			switch {
-			case len(encodings[i]) != g.group.Encoding.Size():
+			case len(encodings[i]) != g.group().Encoding.Size():
 				decoded[i].Err = ErrPointLength
-			case !g.group.Encoding.Decode(device.Bytes(points[i:i+1]), encodings[i]):
+			case !g.group().Encoding.Decode(device.Bytes(points[i:i+1]), encodings[i]):
 				decoded[i].Err = ErrCoordinateRange
 			default:
 				decoded[i].Err = g.flaw(points, i)
@@ -127,7 +127,7 @@ func (g Group[P, E]) Encode(points []P) ([][]byte, error) {
 	encodings := make([][]byte, len(points))
 	parallel.For(len(points), pointGrain, func(start, end int) {
 		for i := start; i < end; i++ {
-			encodings[i] = g.group.Encoding.Encode(device.Bytes(points[i : i+1]))
+			encodings[i] = g.group().Encoding.Encode(device.Bytes(points[i : i+1]))
 		}
 	})
 	return encodings, nil

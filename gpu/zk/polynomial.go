@@ -8,9 +8,10 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/algebra"
-	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/ntt"
-	"github.com/puregpu/puregpu/kernels/vector"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/ntt"
+	"github.com/puregpu/puregpu/internal/kernels/vector"
 )
 
 // Product multiplies two polynomials, whose coefficients start with the constant. dst has len(a)+len(b)-1
@@ -29,7 +30,7 @@ func (f Field[E, V]) Product(dst, a, b V) error {
 	return f.run(q, call[E]{
 		names: []string{"a", "b"}, products: 3 * int(layout.LogSize),
 		host: func(ctx context.Context, dst []E, in [][]E) error {
-			return f.field.Multiply(ctx, dst, in[0], in[1], size)
+			return f.field().Multiply(ctx, dst, in[0], in[1], size)
 		},
 		device: func(w *work[E], dst device.Span, in []device.Span) {
 			both := w.scratch(2 * size)
@@ -37,9 +38,9 @@ func (f Field[E, V]) Product(dst, a, b V) error {
 			w.Do(func(q device.Queue) error { return q.Zero(both) })
 			w.copy(x.Range(0, in[0].Size()), in[0])
 			w.copy(y.Range(0, in[1].Size()), in[1])
-			w.transform(both, both, w.upload(f.field.Table(layout, f.field.One, false)), layout, ntt.Kind{ReversedOutput: true})
+			w.transform(both, both, w.upload(f.field().Table(layout, f.field().One, false)), layout, ntt.Kind{ReversedOutput: true})
 			w.apply(x, x, y, vector.Formula{Op: vector.Mul})
-			w.transform(x, x, w.upload(f.field.Table(layout, f.field.One, true)), layout, ntt.Kind{Inverse: true, ReversedInput: true})
+			w.transform(x, x, w.upload(f.field().Table(layout, f.field().One, true)), layout, ntt.Kind{Inverse: true, ReversedInput: true})
 			w.copy(dst, part[E](x, 0, n))
 		},
 	}, cmp.Or(sameLength(length[E](dst), n), err), dst, a, b)
@@ -60,7 +61,7 @@ func (f Field[E, V]) Evaluate(dst, coefficients, points V) error {
 			}
 			return algebra.Each(ctx, len(dst), algebra.Grain/len(in[0]), func(start, end int) {
 				for i := start; i < end; i++ {
-					dst[i] = f.field.Evaluate(in[0], in[1][i])
+					dst[i] = f.field().Evaluate(in[0], in[1][i])
 				}
 			})
 		},
@@ -90,7 +91,7 @@ func (w *work[E]) evaluate(dst, coefficients, points device.Span) {
 // evaluateRuns evaluates polynomials of n coefficients that are stride apart.
 func (w *work[E]) evaluateRuns(dst, src, points device.Span, n, stride int) {
 	runs := vector.Runs{Coefficients: n, Length: max(n*lenOf[E](points)/busyThreads, shortestRun), Stride: stride}
-	if runs.Count = max(ceilDiv(n, runs.Length), 1); runs.Count == 1 {
+	if runs.Count = max(ints.CeilDiv(n, runs.Length), 1); runs.Count == 1 {
 		w.horner(dst, src, points, device.Span{}, runs)
 		return
 	}
@@ -109,14 +110,14 @@ func (f Field[E, V]) DivideByLinear(dst, coefficients V, point E) error {
 	}
 	return f.run(q, call[E]{
 		names: []string{"coefficients"}, products: 2, inPlace: true,
-		host:   func(ctx context.Context, dst []E, in [][]E) error { return f.field.Divide(ctx, dst, in[0], point) },
+		host:   func(ctx context.Context, dst []E, in [][]E) error { return f.field().Divide(ctx, dst, in[0], point) },
 		device: func(w *work[E], dst device.Span, in []device.Span) { w.divide(dst, in[0], point) },
 	}, cmp.Or(sameLength(length[E](dst), length[E](coefficients)), f.checkRange("the point", point)), dst, coefficients)
 }
 
 func (w *work[E]) divide(dst, src device.Span, point E) {
 	n, points := lenOf[E](src), w.upload([]E{point})
-	runs := vector.Runs{Coefficients: n, Length: shortestRun, Count: ceilDiv(n, shortestRun)}
+	runs := vector.Runs{Coefficients: n, Length: shortestRun, Count: ints.CeilDiv(n, shortestRun)}
 	var carries device.Span
 	if runs.Count > 1 {
 		carries = w.scratch(runs.Count)
@@ -143,23 +144,23 @@ func (f Field[E, V]) Fold(dst, values V, d *Domain[E], challenge E, options Fold
 		return err
 	}
 	if d.Size() == 1 {
-		err = plan.BadShape("a domain of size 1 does not fold")
+		err = errs.BadShape("a domain of size 1 does not fold")
 	}
 	if err := cmp.Or(err, f.checkRange("the challenge", challenge)); err != nil {
 		return q.Fail(err)
 	}
 	if options.Coset {
-		f.field.Mul(&challenge, &challenge, new(f.field.Inverse(d.shift)))
+		f.field().Mul(&challenge, &challenge, new(f.field().Inverse(d.shift)))
 	}
 	return f.run(q, call[E]{
 		names: []string{"values"}, rows: rows, products: 2,
 		host: func(ctx context.Context, dst []E, in [][]E) error {
-			return f.field.Fold(ctx, dst, in[0], d.Size(), challenge, options.Reversed)
+			return f.field().Fold(ctx, dst, in[0], d.Size(), challenge, options.Reversed)
 		},
 		device: func(w *work[E], dst device.Span, in []device.Span) {
 			w.fold(dst, in[0], d.table(true), ntt.Folding{
 				LogHalf: d.layout.LogSize - 1, Roots: d.layout.Twiddles(),
-				Challenge: algebra.Words(challenge), Half: algebra.Words(f.field.Half()), Reversed: options.Reversed,
+				Challenge: algebra.Words(challenge), Half: algebra.Words(f.field().Half()), Reversed: options.Reversed,
 			})
 		},
 	}, sameLength(length[E](dst), length[E](values)/2), dst, values)

@@ -8,7 +8,7 @@ import (
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/algebra"
 	"github.com/puregpu/puregpu/internal/batch"
-	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // Vector is field elements on a device. All are in range, since they are checked on their way there.
@@ -34,13 +34,13 @@ func (f Field[E, V]) NewVector(n int) (*Vector[E], error) {
 		return nil, err
 	}
 	if n < 0 || n > math.MaxInt/sizeOf[E]() {
-		return nil, q.Fail(plan.BadShape("no vector has %d elements", n))
+		return nil, q.Fail(errs.BadShape("no vector has %d elements", n))
 	}
 	buffer, err := q.NewBuffer(n * sizeOf[E]())
 	if err != nil {
 		return nil, err
 	}
-	return &Vector[E]{f.field, buffer, buffer.Span()}, nil
+	return &Vector[E]{f.field(), buffer, buffer.Span()}, nil
 }
 
 // Upload returns a copy of values on the device.
@@ -56,7 +56,7 @@ func (f Field[E, V]) Upload(values []E) (*Vector[E], error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Vector[E]{f.field, buffer, buffer.Span()}, nil
+	return &Vector[E]{f.field(), buffer, buffer.Span()}, nil
 }
 
 // Write copies values into a vector of their length.
@@ -94,14 +94,14 @@ func (f Field[E, V]) Download(src *Vector[E]) ([]E, error) {
 
 func (f Field[E, V]) checkVector(name string, v *Vector[E]) error {
 	if v == nil {
-		return plan.BadArgument("%s is nil", name)
+		return errs.BadArgument("%s is nil", name)
 	}
 	return f.checkField(name, v.field)
 }
 
 func sameLength(dst, result int) error {
 	if dst != result {
-		return plan.BadShape("dst has %d elements and the result %d", dst, result)
+		return errs.BadShape("dst has %d elements and the result %d", dst, result)
 	}
 	return nil
 }
@@ -117,7 +117,7 @@ func (v *Vector[E]) Len() int {
 // Slice returns a view of the elements from start to end, which lasts as long as v.
 func (v *Vector[E]) Slice(start, end int) (*Vector[E], error) {
 	if v == nil || start < 0 || end < start || end > v.Len() {
-		return nil, device.Queue{}.For("Slice").Fail(plan.BadArgument("[%d:%d] does not lie within %d elements", start, end, v.Len()))
+		return nil, device.Queue{}.For("Slice").Fail(errs.BadArgument("[%d:%d] does not lie within %d elements", start, end, v.Len()))
 	}
 	return &Vector[E]{field: v.field, span: part[E](v.span, start, end)}, nil
 }

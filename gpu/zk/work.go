@@ -7,11 +7,12 @@ import (
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/algebra"
 	"github.com/puregpu/puregpu/internal/batch"
-	"github.com/puregpu/puregpu/kernels/field"
-	"github.com/puregpu/puregpu/kernels/ntt"
-	nttgen "github.com/puregpu/puregpu/kernels/ntt/gen"
-	"github.com/puregpu/puregpu/kernels/vector"
-	vectorgen "github.com/puregpu/puregpu/kernels/vector/gen"
+	"github.com/puregpu/puregpu/internal/kernels/field"
+	"github.com/puregpu/puregpu/internal/kernels/ntt"
+	nttgen "github.com/puregpu/puregpu/internal/kernels/ntt/gen"
+	"github.com/puregpu/puregpu/internal/kernels/vector"
+	vectorgen "github.com/puregpu/puregpu/internal/kernels/vector/gen"
+	"github.com/puregpu/puregpu/internal/plan"
 )
 
 // work is the steps of one call in a field.
@@ -28,7 +29,12 @@ func newWork[E comparable](q device.Queue, field *algebra.Field[E]) *work[E] {
 	return &work[E]{batch.Begin(q), field}
 }
 
-// launchProducts keeps a launch well within a desktop's GPU watchdog.
+// multiplying returns q for work of so many products in a field.
+func multiplying[E any](q device.Queue, products int) device.Queue {
+	return q.WithCost(plan.Times(products, algebra.ProductCost(sizeOf[E]())))
+}
+
+// launchProducts keeps the indices of a launch within 32 bits, and its work bounded.
 const launchProducts = 1 << 28
 
 // launches cuts n items, of so many products each, into the ranges that one launch takes.
@@ -64,6 +70,7 @@ func (w *work[E]) apply(dst, a, b device.Span, formula vector.Formula) {
 		launch = vectorgen.Apply256
 	}
 	w.Do(func(q device.Queue) error {
+		q = multiplying[E](q, lenOf[E](dst)*max(2*int(formula.ExponentBits), 1))
 		return launch(q, device.Cover(lenOf[E](dst), vector.GroupSize), words(dst), words(a), words(b), formula, w.field.Modulus)
 	})
 }
@@ -80,7 +87,7 @@ func (w *work[E]) invertHalf(dst, src, prefixes, totals device.Span, unwind bool
 	}
 	w.Do(func(q device.Queue) error {
 		grid := device.Cover(lenOf[E](totals), vector.GroupSize)
-		return launch(q, grid, words(dst), words(src), words(prefixes), words(totals), unwind, w.field.Modulus)
+		return launch(multiplying[E](q, 2*lenOf[E](src)), grid, words(dst), words(src), words(prefixes), words(totals), unwind, w.field.Modulus)
 	})
 }
 
@@ -96,6 +103,7 @@ func (w *work[E]) horner(dst, src, points, carries device.Span, runs vector.Runs
 	}
 	w.Do(func(q device.Queue) error {
 		grid := device.Cover(lenOf[E](points)*runs.Count, vector.GroupSize)
+		q = multiplying[E](q, lenOf[E](points)*runs.Coefficients)
 		return launch(q, grid, words(dst), words(src), words(points), words(carries), runs, w.field.Modulus)
 	})
 }
@@ -110,12 +118,12 @@ func (w *work[E]) transform(dst, src, table device.Span, layout ntt.Table, kind 
 	default:
 		launch = nttgen.Transform256
 	}
-	w.passes(dst, src, layout, kind, func(grid device.Grid, to, from words, p ntt.Pass) error {
-		return launch(w.Queue, grid, to, from, words(table), p, w.field.Modulus)
+	w.passes(dst, src, layout, kind, func(q device.Queue, grid device.Grid, to, from words, p ntt.Pass) error {
+		return launch(q, grid, to, from, words(table), p, w.field.Modulus)
 	})
 }
 
-func (w *work[E]) passes(dst, src device.Span, layout ntt.Table, kind ntt.Kind, launch func(grid device.Grid, to, from words, p ntt.Pass) error) {
+func (w *work[E]) passes(dst, src device.Span, layout ntt.Table, kind ntt.Kind, launch func(q device.Queue, grid device.Grid, to, from words, p ntt.Pass) error) {
 	passes, between := layout.Passes(kind, sizeOf[E]()), dst
 	if len(passes) > 1 && kind.ReversedInput == kind.ReversedOutput {
 		between = w.scratch(lenOf[E](dst))
@@ -124,8 +132,9 @@ func (w *work[E]) passes(dst, src device.Span, layout ntt.Table, kind ntt.Kind, 
 		if i == len(passes)-1 {
 			between = dst
 		}
-		w.Do(func(device.Queue) error {
-			return launch(device.Cover(lenOf[E](dst), 1<<p.TileBits), words(between), words(src), p)
+		w.Do(func(q device.Queue) error {
+			q = multiplying[E](q, lenOf[E](dst)*(int(p.TileBits)/2+2)) // butterflies, and twiddles
+			return launch(q, device.Cover(lenOf[E](dst), 1<<p.TileBits), words(between), words(src), p)
 		})
 		src = between
 	}
@@ -142,6 +151,6 @@ func (w *work[E]) fold(dst, src, table device.Span, folding ntt.Folding) {
 		launch = nttgen.Fold256
 	}
 	w.Do(func(q device.Queue) error {
-		return launch(q, device.Cover(lenOf[E](dst), ntt.GroupSize), words(dst), words(src), words(table), folding, w.field.Modulus)
+		return launch(multiplying[E](q, 4*lenOf[E](dst)), device.Cover(lenOf[E](dst), ntt.GroupSize), words(dst), words(src), words(table), folding, w.field.Modulus)
 	})
 }

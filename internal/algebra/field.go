@@ -7,8 +7,8 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/puregpu/puregpu/internal/kernels/field"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/kernels/field"
 )
 
 // Field is a prime field whose elements E are little-endian numbers of 4, 8 or 32 bytes.

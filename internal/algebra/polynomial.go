@@ -3,8 +3,8 @@ package algebra
 import (
 	"context"
 
+	"github.com/puregpu/puregpu/internal/kernels/ntt"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/kernels/ntt"
 )
 
 // Each calls body on short ranges that cover [0, n), on all cores, until ctx ends.
@@ -17,6 +17,9 @@ func Each(ctx context.Context, n, grain int, body func(start, end int)) error {
 	})
 	return ctx.Err()
 }
+
+// ProductCost is about the steps, as a queue counts them, of a product of two elements of a size.
+func ProductCost(bytes int) int { return bytes * bytes / 2 }
 
 // valuesOfRuns returns the value at x of each run of Grain coefficients.
 func (f *Field[E]) valuesOfRuns(coefficients []E, x E) []E {

@@ -7,7 +7,8 @@ import (
 	"slices"
 
 	"github.com/puregpu/puregpu/driver"
-	"github.com/puregpu/puregpu/kernels/poseidon"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/poseidon"
 )
 
 // Permutation is Poseidon or Poseidon2, with the constants that its shape describes.
@@ -157,5 +158,5 @@ func CheckPoseidon2(width, fullRounds, partialRounds int, widths ...int) error {
 
 // BadParameters returns the error of a hasher's constructor.
 func BadParameters(op, format string, args ...any) error {
-	return &driver.Error{Op: op, Err: fmt.Errorf("%w: %s", driver.ErrInvalidArgument, fmt.Sprintf(format, args...))}
+	return &driver.Error{Op: op, Err: errs.BadArgument("%s", fmt.Sprintf(format, args...))}
 }

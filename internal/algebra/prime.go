@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math/big"
 
-	"github.com/puregpu/puregpu/kernels/field"
+	"github.com/puregpu/puregpu/internal/kernels/field"
 )
 
 // NewPrime describes the field of plain numbers below p, or reports that p is no odd prime.

@@ -6,8 +6,8 @@ import (
 	"math/bits"
 	"math/cmplx"
 
+	"github.com/puregpu/puregpu/internal/kernels/ntt"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/kernels/ntt"
 )
 
 // Transform transforms values in place on at most tasks cores. It ignores

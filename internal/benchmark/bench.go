@@ -8,8 +8,22 @@ import (
 	"github.com/puregpu/puregpu/gpu"
 )
 
-// failure carries an error up to Measure, which keeps the workloads short enough to read.
+// failure carries an error up to catch, which keeps the workloads short enough to read.
 type failure struct{ error }
+
+func catch(body func()) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			failed, ok := cause.(failure)
+			if !ok {
+				panic(cause)
+			}
+			err = failed.error
+		}
+	}()
+	body()
+	return nil
+}
 
 func ok(err error) {
 	if err != nil {

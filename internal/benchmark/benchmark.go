@@ -17,15 +17,17 @@ type Row struct {
 	Unit Unit
 	// GPUOnly leaves the row out on the CPU.
 	GPUOnly bool
-	prepare func(b *bench) Work
+	// HostSide rows ignore the session's device, and run over a driver that does nothing.
+	HostSide bool
+	prepare  func(b *bench) Work
 	// prepareTwin, if set, is the same work without the library: written by hand, or by the usual Go library.
 	prepareTwin func(b *bench) Work
 }
 
-// Twin returns the row's work as done without the library. Not every row has one.
-func (row Row) Twin() Row {
+// Twin returns the row's work as done without the library, if it has such a form.
+func (row Row) Twin() (twin Row, exists bool) {
 	row.prepare = row.prepareTwin
-	return row
+	return row, row.prepare != nil
 }
 
 // Unit turns an amount of work and its time into a figure.
@@ -76,64 +78,72 @@ type Result struct {
 	Unit    string  `json:"unit"`
 }
 
-// Rows returns the workloads that apply to a device.
-func Rows(device gpu.Device) []Row {
-	rows := slices.Concat(
+// Rows returns the workloads of all devices.
+func Rows() []Row {
+	return slices.Concat(
 		matMulRows, convRows, memoryRows, mlRows, attentionRows, decodingRows,
 		hashRows(), signatureRows(), blsRows(), zkRows(), msmRows(), blobRows(),
-		latticeRows(), fheRows(), dexRows(), userKernelRows, pluginRows,
+		latticeRows(), fheRows(), dexRows(), userKernelRows, pluginRows, hostSideRows,
 	)
-	return slices.DeleteFunc(rows, func(row Row) bool { return row.GPUOnly && device.Backend == gpu.CPU })
 }
 
-// Measure prepares a row, times it for about budget, and checks what it computed.
-func (row Row) Measure(s *gpu.Session, budget time.Duration) (result Result, err error) {
-	err = s.Scope(func(s *gpu.Session) (err error) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				failed, ok := cause.(failure)
-				if !ok {
-					panic(cause)
-				}
-				err = failed.error
-			}
-		}()
-		work := row.prepare(newBench(s))
-		seconds := Median(budget, func(repeats int) {
-			for range repeats {
-				work.run()
-			}
+// AppliesTo reports whether the row is measured on a backend.
+func (row Row) AppliesTo(backend gpu.Backend) bool {
+	if backend == gpu.CPU {
+		return !row.GPUOnly
+	}
+	return !row.HostSide
+}
+
+// Prepared is work that is ready to be timed.
+type Prepared struct {
+	Shape  []int
+	Amount float64
+	Time   Timer
+}
+
+// With prepares a row, lets use time it, and checks what it computed.
+func (row Row) With(s *gpu.Session, use func(Prepared) error) (err error) {
+	if row.HostSide {
+		if s, err = newIdleSession(); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, s.Close()) }()
+	}
+	err = s.Scope(func(s *gpu.Session) error {
+		return catch(func() {
+			work := row.prepare(newBench(s))
 			ok(s.Sync())
+			ok(use(Prepared{work.Shape, work.Amount, Timed(func(repeats int) error {
+				return catch(func() {
+					for range repeats {
+						work.run()
+					}
+					ok(s.Sync())
+				})
+			})}))
+			work.check()
 		})
-		work.check()
-		result = Result{row.Name, work.Shape, work.Amount, seconds, row.Unit.Figure(work.Amount, seconds), row.Unit.Name}
-		return nil
 	})
-	if err = errors.Join(err, s.Trim()); err != nil {
+	return errors.Join(err, s.Trim())
+}
+
+// Measure times a row alone for about budget.
+func (row Row) Measure(s *gpu.Session, budget time.Duration) (result Result, err error) {
+	err = row.With(s, func(p Prepared) error {
+		timings, err := TakeTurns(budget, p.Time)
+		if err == nil {
+			result = row.Result(p, Quantile(timings[0].Seconds, 0.5))
+		}
+		return err
+	})
+	if err != nil {
 		return Result{}, fmt.Errorf("%s: %w", row.Name, err)
 	}
 	return result, nil
 }
 
-const samples = 9
-
-// Median returns the median seconds of one repeat, after a warm-up. A sample
-// holds enough repeats for the wait at its end not to count.
-func Median(budget time.Duration, run func(repeats int)) float64 {
-	timed := func(repeats int) time.Duration {
-		start := time.Now()
-		run(repeats)
-		return time.Since(start)
-	}
-	run(1)
-	repeats := 1
-	for timed(repeats) < budget/(2*samples) {
-		repeats *= 2
-	}
-	seconds := make([]float64, samples)
-	for i := range seconds {
-		seconds[i] = timed(repeats).Seconds() / float64(repeats)
-	}
-	slices.Sort(seconds)
-	return seconds[samples/2]
+// Result describes a run of the row that took the given seconds.
+func (row Row) Result(p Prepared, seconds float64) Result {
+	return Result{row.Name, p.Shape, p.Amount, seconds, row.Unit.Figure(p.Amount, seconds), row.Unit.Name}
 }

@@ -37,7 +37,7 @@ func blobCommitments(b *bench, setup *eip4844.Setup, count int) Work {
 		}
 	}
 	var results []eip4844.Result
-	return Work{Shape: []int{count}, Amount: float64(count), run: func() { results = must(k.BlobsToCommitments(blobs)) }, check: func() {
+	return Work{Shape: []int{count}, Amount: float64(count), run: func() { results = must(k.BlobToCommitmentBatch(blobs)) }, check: func() {
 		fft.NewDomain(eip4844.ElementsPerBlob).FFTInverse(values, fft.DIT)
 		atSecret := new(polynomial.Polynomial(values)).Eval(new(fr.NewElement(toysetup.Secret)))
 		if results[count-1].Point != new(curve.G1Affine).ScalarMultiplicationBase(atSecret.BigInt(new(big.Int))).Bytes() {

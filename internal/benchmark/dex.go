@@ -49,7 +49,7 @@ func formulaRows[Q any, R comparable](name string, formula func(dex.Ops) dex.For
 	})
 	onDevice := with(1<<22, func(f dex.Formula[Q, R], results []R, requests []Q) (run, finish func()) {
 		batch := must(f.Upload(requests))
-		return func() { ok(f.Queue(batch)) }, func() { ok(f.Read(results, batch)) }
+		return func() { ok(f.Launch(batch)) }, func() { ok(f.Read(results, batch)) }
 	})
 	fromSlices := with(1<<22, func(f dex.Formula[Q, R], results []R, requests []Q) (run, finish func()) {
 		return func() { ok(f.RunInto(results, requests)) }, func() {}

@@ -85,7 +85,7 @@ func (p *leveledProblem[V]) inputs(rotate bool, result func() *rlwe.Ciphertext) 
 			}
 		}
 	}}
-	return must(p.EvaluationKeys(secret, leveled.KeyOptions{Rotations: []int{1}})), x, work
+	return must(p.GenerateEvaluationKeys(secret, leveled.KeyOptions{Rotations: []int{1}})), x, work
 }
 
 // leveledRow times one operation at a time. Its twin gives each core one, as Lattigo has no other way to use them.
@@ -131,7 +131,7 @@ func leveledRow[V leveled.Slot](name string, problem func(*bench) leveledProblem
 }
 
 func tfheGates(b *bench, count int) Work {
-	secret, public, err := tfhe.GenerateKeys(tfhe.Default(), tfhe.KeyOptions{})
+	secret, public, err := tfhe.GenerateKeys(tfhe.DefaultParameters(), tfhe.KeyOptions{})
 	ok(err)
 	e := must(tfhe.NewEvaluator(b.s.FHE(), public, tfhe.EvaluatorOptions{}))
 	u, v, want := make([]bool, count), make([]bool, count), make([]bool, count)

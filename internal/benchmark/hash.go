@@ -30,8 +30,8 @@ type hashing struct {
 	inLibrary func(result, data []byte, length int)
 }
 
-// batchOf takes a function that starts a library's hash for one core.
-func batchOf(name string, h crypto.Hash, library func() func(digest, message []byte)) hashing {
+// batchOf takes a plain loop over a library's hash, for one core.
+func batchOf(name string, h crypto.Hash, loop func(digests, data []byte, length int)) hashing {
 	return hashing{
 		name: name, unit: MillionsPerS, size: func(count int) int { return count * h.Size() },
 		onSlices:  func(c gpu.CryptoOps, digests []byte, m crypto.Messages) error { return c.HashInto(digests, h, m) },
@@ -39,25 +39,35 @@ func batchOf(name string, h crypto.Hash, library func() func(digest, message []b
 		inLibrary: func(digests, data []byte, length int) {
 			size := h.Size()
 			parallel.For(len(data)/length, 64, func(start, end int) {
-				sum := library()
-				for i := start; i < end; i++ {
-					sum(digests[i*size:][:size], data[i*length:][:length])
-				}
+				loop(digests[start*size:end*size], data[start*length:end*length], length)
 			})
 		},
 	}
 }
 
-func stateless(sum func(digest, message []byte)) func() func(digest, message []byte) {
-	return func() func(digest, message []byte) { return sum }
+func loopSHA256(digests, data []byte, length int) {
+	for ; len(data) > 0; digests, data = digests[sha256.Size:], data[length:] {
+		*(*[sha256.Size]byte)(digests) = sha256.Sum256(data[:length])
+	}
 }
 
-func libraryKeccak() func(digest, message []byte) {
-	state := sha3.NewLegacyKeccak256()
-	return func(digest, message []byte) {
+func loopSHA512(digests, data []byte, length int) {
+	for ; len(data) > 0; digests, data = digests[sha512.Size:], data[length:] {
+		*(*[sha512.Size]byte)(digests) = sha512.Sum512(data[:length])
+	}
+}
+
+func loopBLAKE3(digests, data []byte, length int) {
+	for ; len(data) > 0; digests, data = digests[32:], data[length:] {
+		*(*[32]byte)(digests) = blake3.Sum256(data[:length])
+	}
+}
+
+func loopKeccak(digests, data []byte, length int) {
+	for state := sha3.NewLegacyKeccak256(); len(data) > 0; digests, data = digests[32:], data[length:] {
 		state.Reset()
-		state.Write(message)
-		state.Sum(digest[:0])
+		state.Write(data[:length])
+		state.Sum(digests[:0])
 	}
 }
 
@@ -79,13 +89,13 @@ func libraryRoot(root, data []byte, length int) {
 }
 
 func hashRows() (rows []Row) {
-	shortBLAKE3 := batchOf("blake3", crypto.BLAKE3(32), stateless(func(digest, m []byte) { *(*[32]byte)(digest) = blake3.Sum256(m) }))
+	shortBLAKE3 := batchOf("blake3", crypto.BLAKE3(32), loopBLAKE3)
 	longBLAKE3 := shortBLAKE3
 	longBLAKE3.name, longBLAKE3.unit, longBLAKE3.long = "blake3-long", GBPerSecond, true
 	for _, h := range []hashing{
-		batchOf("sha256", crypto.SHA256(), stateless(func(digest, m []byte) { *(*[32]byte)(digest) = sha256.Sum256(m) })),
-		batchOf("sha512", crypto.SHA512(), stateless(func(digest, m []byte) { *(*[64]byte)(digest) = sha512.Sum512(m) })),
-		batchOf("keccak256", crypto.Keccak256(), libraryKeccak), shortBLAKE3, longBLAKE3,
+		batchOf("sha256", crypto.SHA256(), loopSHA256),
+		batchOf("sha512", crypto.SHA512(), loopSHA512),
+		batchOf("keccak256", crypto.Keccak256(), loopKeccak), shortBLAKE3, longBLAKE3,
 		{
 			name: "merkle-root", unit: MillionsPerS, size: func(int) int { return sha256.Size }, inLibrary: libraryRoot,
 			onSlices: func(c gpu.CryptoOps, result []byte, leaves crypto.Messages) error {

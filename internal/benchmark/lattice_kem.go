@@ -12,7 +12,7 @@ import (
 func kemRows() []Row {
 	return slices.Concat(
 		itemRows("mlkem768-keygen", func(b *bench) itemWork {
-			return keyWork(b.randomList(b.exchanges(), mlkem768.KeySeedSize), b.kem().DeriveKeys, kemKeys)
+			return keyWork(b.randomList(b.exchanges(), mlkem768.KeySeedSize), b.kem().DeriveKeyBatch, kemKeys)
 		}),
 		itemRows("mlkem768-encapsulate", func(b *bench) itemWork { return b.encapsulation(false) }, "on-device", "single"),
 		itemRows("mlkem768-encapsulate-one-key", func(b *bench) itemWork { return b.encapsulation(true) }),

@@ -64,7 +64,7 @@ func (s latticeSigner) rows(name string, verificationForms ...string) []Row {
 	return slices.Concat(
 		itemRows(name+"-keygen", func(b *bench) itemWork {
 			signer := s.open(b.s.Lattice())
-			return keyWork(b.randomList(s.count(b, s.slowness/2), signer.Sizes().Seed), signer.DeriveKeys, s.keys)
+			return keyWork(b.randomList(s.count(b, s.slowness/2), signer.Sizes().Seed), signer.DeriveKeyBatch, s.keys)
 		}),
 		itemRows(name+"-sign", func(b *bench) itemWork { return s.signing(b, false) }),
 		itemRows(name+"-verify", func(b *bench) itemWork { return s.verification(b, false) }, verificationForms...))
@@ -117,7 +117,7 @@ func (s latticeSigner) verification(b *bench, shared bool) itemWork {
 		},
 		onDevice: func() func() func(int) []byte {
 			keys, texts, rows := b.rowsOf(publics), b.rowsOf(messages), b.rowsOf(signatures)
-			l := &latest{compute: func() (*gpu.Tensor, error) { return signer.VerifyTensor(keys, texts, rows, nil) }}
+			l := &latest{compute: func() (*gpu.Tensor, error) { return signer.VerifyTensor(keys, texts, rows, lattice.VerifyOptions{}) }}
 			return func() func(int) []byte {
 				l.run()
 				return func(i int) []byte { return ifValid(i, must(gpu.ToSlice[bool](l.result))[i]) }

@@ -15,6 +15,10 @@ var matMulRows = []Row{
 		n := sized(b, 4096, 2048, 256)
 		return b.matMul(gpu.BFloat16, n, n, n)
 	}},
+	{Name: "matmul-float16", Unit: GFLOPS, GPUOnly: true, prepare: func(b *bench) Work {
+		n := sized(b, 4096, 0, 256)
+		return b.matMul(gpu.Float16, n, n, n)
+	}},
 	{Name: "matmul-bfloat16-small", Unit: GFLOPS, GPUOnly: true, prepare: func(b *bench) Work {
 		n := sized(b, 1024, 0, 128)
 		return b.matMul(gpu.BFloat16, n, n, n)

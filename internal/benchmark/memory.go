@@ -25,9 +25,7 @@ var memoryRows = []Row{
 			func() (*gpu.Tensor, error) { return b.ops.Contiguous(view) },
 			func(i int) (float64, float64) { return x.at(i%rows, i/rows), 0 })
 	}},
-	{Name: "add-small", Unit: Microseconds, prepare: func(b *bench) Work {
-		return b.add(b.randomMatrix(gpu.Float32, 1, 1024), b.randomMatrix(gpu.Float32, 1, 1024), 1)
-	}},
+	{Name: "add-small", Unit: Microseconds, prepare: (*bench).smallAdd},
 	{Name: "graph-replay", Unit: Microseconds, prepare: (*bench).graphReplay},
 	{Name: "upload", Unit: GBPerSecond, GPUOnly: true, prepare: (*bench).upload},
 }
@@ -41,6 +39,10 @@ func (b *bench) add(x, y matrix, amount int) Work {
 	return b.operation(x.Shape(), amount,
 		func() (*gpu.Tensor, error) { return b.ops.Add(x.Tensor, y.Tensor) },
 		func(i int) (float64, float64) { return float64(x.values[i] + y.values[i]), 0 })
+}
+
+func (b *bench) smallAdd() Work {
+	return b.add(b.randomMatrix(gpu.Float32, 1, 1024), b.randomMatrix(gpu.Float32, 1, 1024), 1)
 }
 
 func (b *bench) sum(axes ...int) Work {

@@ -115,7 +115,7 @@ func msmIn[P, E comparable, Point gnarkPoint[P, E], Scalar gnarkScalar[E]](on fu
 				options.Precompute = 16
 			}
 			bases, vector := must(g.NewBases(points, options)), must(g.Scalars().Upload(scalars))
-			work.run = func() { ok(g.ResidentMSM(sum, bases, vector)) }
+			work.run = func() { ok(g.FixedMSMVector(sum, bases, vector)) }
 		}
 		return work
 	}

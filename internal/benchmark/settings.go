@@ -1,11 +1,9 @@
 package benchmark
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"regexp"
-	"slices"
 	"time"
 
 	"github.com/puregpu/puregpu/gpu"
@@ -27,23 +25,20 @@ func (c *Settings) Declare(flags *flag.FlagSet) {
 	flags.DurationVar(&c.Budget, "time", time.Second, "roughly how long to time each piece of work")
 }
 
-// Open returns a session that keeps all work on the chosen device, and the rows to measure on it,
-// which may include the caller's own.
-func (c *Settings) Open(own ...Row) (*gpu.Session, []Row, error) {
+// Open returns a session that keeps all work on the chosen device, which it notes in c.
+func (c *Settings) Open() (*gpu.Session, error) {
 	s, err := gpu.NewSession(gpu.WithBackend(c.Backend), gpu.WithDevice(c.Device))
-	if err != nil {
-		return nil, nil, err
+	if err != nil || c.Backend != gpu.Auto {
+		return s, err
 	}
-	if c.Backend == gpu.Auto { // which would be free to hash on the CPU
-		named := Settings{s.Backend(), s.Device().Index, c.Pattern, c.Budget}
-		if err := s.Close(); err != nil {
-			return nil, nil, err
-		}
-		return named.Open(own...)
+	c.Backend, c.Device = s.Backend(), s.Device().Index // Auto would be free to hash on the CPU
+	if err := s.Close(); err != nil {
+		return nil, err
 	}
-	rows := slices.DeleteFunc(append(Rows(s.Device()), own...), func(row Row) bool { return !c.Pattern.MatchString(row.Name) })
-	if len(rows) == 0 {
-		return nil, nil, errors.Join(fmt.Errorf("no work on %s matches %q", s.Device(), &c.Pattern), s.Close())
-	}
-	return s, rows, nil
+	return c.Open()
+}
+
+// NothingMatches is the error for a pattern that selects no work.
+func (c *Settings) NothingMatches() error {
+	return fmt.Errorf("no work on %s matches %q", c.Backend, &c.Pattern)
 }

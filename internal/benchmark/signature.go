@@ -106,7 +106,7 @@ func recoveryScheme() signatureScheme {
 			recovered, err := c.RecoverSecp256k1(digests, signatures, crypto.RecoverOptions{})
 			verdicts := make([]bool, len(recovered))
 			for i := range recovered {
-				verdicts[i] = recovered[i] == crypto.RecoveredKey(keys[i])
+				verdicts[i] = recovered[i].Key == [65]byte(keys[i])
 			}
 			return verdicts, err
 		},

@@ -71,7 +71,7 @@ func singleProducts(b *bench) fieldWork {
 // transformOf goes from natural to bit-reversed order, as provers do.
 func transformOf(logSize int) func(b *bench) fieldWork {
 	return func(b *bench) fieldWork {
-		size, options := 1<<sized(b, logSize, logSize, logSize/2), zk.Options{ReversedOutput: true}
+		size, options := 1<<sized(b, logSize, logSize, logSize/2), zk.NTTOptions{ReversedOutput: true}
 		ours, gnarks := must(bn254.On(b.s.ZK()).NewDomain(size)), fft.NewDomain(uint64(size))
 		return fieldWork{
 			size: size, amount: 1,

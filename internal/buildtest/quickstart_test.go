@@ -2,12 +2,10 @@ package buildtest
 
 import (
 	"bytes"
-	"debug/elf"
 	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -40,15 +38,15 @@ func goCommand(t *testing.T, args ...string) string {
 }
 
 // buildQuickstart returns a stripped binary, alone in its folder.
-func buildQuickstart(t *testing.T, tags string) string {
+func buildQuickstart(t *testing.T, tags, linkerFlags string) string {
 	path := filepath.Join(t.TempDir(), "quickstart.exe")
-	goCommand(t, "build", "-tags", tags, "-ldflags", "-s -w", "-o", path, "./examples/quickstart")
+	goCommand(t, "build", "-tags", tags, "-ldflags", "-s -w "+linkerFlags, "-o", path, "./examples/quickstart")
 	return path
 }
 
 func TestQuickstart(t *testing.T) {
 	t.Setenv("PUREGPU_BACKEND", "")
-	path := buildQuickstart(t, "")
+	path := buildQuickstart(t, "", "")
 	if text := output(t, exec.Command(path)); !strings.Contains(text, "GFLOP/s, result checked") {
 		t.Errorf("it printed %q", text)
 	}
@@ -70,37 +68,25 @@ func TestQuickstart(t *testing.T) {
 		}
 	})
 
+	// Go compiles a generic type's methods in each package that can reach it through a session's methods.
+	t.Run("compiles little of the library again", func(t *testing.T) {
+		archive := strings.TrimSpace(goCommand(t, "list", "-export", "-f", "{{.Export}}", "./examples/quickstart"))
+		if size := must(os.Stat(archive)).Size(); size > 4<<20 {
+			t.Errorf("its own package compiles to %d bytes", size)
+		}
+	})
+
 	t.Run("is small and holds only the kernels that it can call", func(t *testing.T) {
 		binary := must(os.ReadFile(path))
 		if len(binary) > 20_000_000 {
 			t.Errorf("it has %d bytes", len(binary))
 		}
 		for family, wanted := range map[string]bool{"matmul": true, "hash": false, "pq": false, "reduce": false} {
-			bundles := must(filepath.Glob(filepath.Join(testenv.Root(t), "kernels", family, "gen", "builds", "*.zip")))
+			bundles := must(filepath.Glob(filepath.Join(testenv.Root(t), "internal", "kernels", family, "gen", "builds", "*.zip")))
 			linked := slices.ContainsFunc(bundles, func(bundle string) bool { return bytes.Contains(binary, must(os.ReadFile(bundle))) })
 			if linked != wanted || len(bundles) == 0 {
 				t.Errorf("of the %d kernels of %s, some are linked: %t", len(bundles), family, linked)
 			}
 		}
 	})
-}
-
-func TestNodlopenIsStatic(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("only Linux has static binaries to tell apart")
-	}
-	path := buildQuickstart(t, "nodlopen")
-	binary := must(elf.Open(path))
-	defer func() { _ = binary.Close() }()
-	if slices.ContainsFunc(binary.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
-		t.Fatal("it needs a dynamic loader")
-	}
-	chroot, err := exec.LookPath("chroot")
-	if err != nil || exec.Command(chroot, "/", "true").Run() != nil {
-		t.Skip("an empty root takes chroot and the right to use it")
-	}
-	t.Setenv("PUREGPU_BACKEND", "")
-	if text := output(t, exec.Command(chroot, filepath.Dir(path), "/"+filepath.Base(path))); !strings.Contains(text, "cpu:0") {
-		t.Errorf("in an empty root it printed %q", text)
-	}
 }

@@ -92,7 +92,7 @@ func (suite) UseAfterTheSessionCloses(t *testing.T) {
 		x := r.must(ops.Zeros(gpu.Float32, 100_000))
 		stream, err := s.NewStream()
 		r.ok(err)
-		event, err := s.WithStream(stream).Record()
+		event, err := s.WithStream(stream).RecordEvent()
 		r.ok(err)
 		r.ok(s.WithStream(stream).Close())
 

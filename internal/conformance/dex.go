@@ -74,7 +74,7 @@ func agreeOnDEX[Q any, R comparable](r *rig, f dex.Formula[Q, R], requests []Q, 
 	b, err := f.Upload(requests)
 	r.ok(err)
 	resident := make([]R, b.Len())
-	r.ok(f.Queue(b))
+	r.ok(f.Launch(b))
 	r.ok(f.Read(resident, b))
 	seen := map[error]int{}
 	for i, request := range requests {
@@ -316,6 +316,7 @@ func (suite) DEXSwaps(t *testing.T) {
 			{dex.ErrInvalidFee, func(p *dex.Pool) { p.Fee = plain.Million }},
 			{dex.ErrOverflow, func(p *dex.Pool) { p.Liquidity[2] = 1 }},
 			{dex.ErrOverflow, func(p *dex.Pool) { p.Ticks[0].LiquidityNet[3] = 1 }},
+			{dex.ErrOverflow, func(p *dex.Pool) { p.Ticks[0].LiquidityNet = uint256.Int{1: 1 << 63} }},
 			{dex.ErrInvalidPool, func(p *dex.Pool) { p.TickSpacing = 0 }},
 			{dex.ErrInvalidPool, func(p *dex.Pool) { p.Tick += 2 }},
 			{dex.ErrInvalidPool, func(p *dex.Pool) { p.Ticks[0].Index++ }},

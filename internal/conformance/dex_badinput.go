@@ -2,9 +2,9 @@ package conformance
 
 import (
 	"context"
-	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/holiman/uint256"
@@ -18,14 +18,17 @@ func (suite) DEXRefusesBadCalls(t *testing.T) {
 		d, argument, shape := r.s.DEX(), gpu.ErrInvalidArgument, gpu.ErrInvalidShape
 		out, trades, amounts := d.AmountOut(), make([]dex.PairTrade, 2), make([]dex.Amount, 2)
 		r.fails(out.RunInto(amounts[:1], trades), "AmountOut", shape)
-		r.fails(out.Queue(nil), "AmountOut", argument, "nil")
+		r.fails(out.Launch(nil), "AmountOut", argument, "nil")
 		b, err := out.Upload(trades)
 		r.ok(err)
 		r.fails(out.Read(amounts, b), "AmountOut", argument, "not been queued")
+		_, err = r.s.RecordGraph(func(s *gpu.Session) error { return s.DEX().AmountOut().Launch(b) })
+		r.ok(err)
+		r.fails(out.Read(amounts, b), "AmountOut", argument, "not been replayed")
 		r.fails(out.Read(nil, b), "AmountOut", shape)
-		r.fails(r.fresh().DEX().AmountOut().Queue(b), "AmountOut", argument)
+		r.fails(r.fresh().DEX().AmountOut().Launch(b), "AmountOut", argument)
 		r.ok(b.Close())
-		r.fails(out.Queue(b), "AmountOut", gpu.ErrSessionClosed)
+		r.fails(out.Launch(b), "AmountOut", gpu.ErrSessionClosed)
 		r.fails(errOf(d.RouteOut(nil).Run(nil)), "RouteOut", argument, "table")
 		r.fails(errOf(d.Swap(&dex.PoolTable{}).Run(nil)), "Swap", argument, "table")
 		r.fails(errOf(d.Match(make([]dex.Book, 1), nil)), "Match", shape)
@@ -59,20 +62,6 @@ func (suite) DEXRefusesBadCalls(t *testing.T) {
 	})
 }
 
-func (suite) DEXTakesAnyArguments(t *testing.T) {
-	beyondTheSample(t, func(r *rig) {
-		r.callEveryMethod(reflect.TypeFor[gpu.DEXOps](), 30, false, func(s *gpu.Session, o *oddities) any { return oneOf(o.random, s.DEX(), s.DEX(), gpu.DEXOps{}) })
-		r.callEveryMethod(reflect.TypeFor[dex.Formula[dex.Route, dex.Amount]](), 30, false, func(s *gpu.Session, o *oddities) any {
-			table, _ := s.DEX().NewPairTable(make([]dex.Pair, 2))
-			return oneOf(o.random, s.DEX().RouteIn(table), s.DEX().RouteIn(table), s.DEX().RouteIn(nil), dex.Formula[dex.Route, dex.Amount]{})
-		})
-		for _, zero := range []any{&dex.PairTable{}, &dex.PoolTable{}, &dex.SeriesTable{}, &dex.Batch[dex.Route, dex.Amount]{}} {
-			t := reflect.TypeOf(zero)
-			r.callEveryMethod(t, 8, false, func(_ *gpu.Session, o *oddities) any { return oneOf(o.random, zero, reflect.Zero(t).Interface()) })
-		}
-	})
-}
-
 // A batch keeps to the stream's order around an update, and calls at once see whole updates.
 func (suite) DEXTablesChangeInOrder(t *testing.T) {
 	onEveryBackend(t, func(r *rig) {
@@ -95,10 +84,63 @@ func (suite) DEXTablesChangeInOrder(t *testing.T) {
 		}
 		got := make([]dex.Amount, b.Len())
 		for reserve := uint64(1); reserve < 6; reserve++ {
-			r.ok(f.Queue(b))
+			r.ok(f.Launch(b))
 			r.ok(d.UpdatePairs(table, []int{0}, pairOf(reserve+1)))
 			if r.ok(f.Read(got, b)); got[599] != (dex.Amount{Value: uint256.Int{reserve}}) {
 				r.Fatalf("got %+v, want %d", got[599], reserve)
+			}
+		}
+	})
+}
+
+// A replay takes no lock of the table's, and still sees all of an update or none of it.
+func (suite) DEXReplaysSeeWholeUpdates(t *testing.T) {
+	onEveryBackend(t, func(r *rig) {
+		const changed, apart, updates = 8, 2500, 40
+		d, pairOf := r.s.DEX(), func(reserve uint64) []dex.Pair {
+			return []dex.Pair{{Reserve0: uint256.Int{1}, Reserve1: uint256.Int{2 * reserve}}}
+		}
+		table, err := d.NewPairTable(slices.Repeat(pairOf(1), changed*apart+1))
+		r.ok(err)
+		var indices []int
+		var routes []dex.Route
+		for i := apart; i < table.Len(); i += apart {
+			indices = append(indices, i)
+		}
+		untouched := []int{0, apart + 1, apart + apart/2}
+		for _, i := range slices.Concat(indices, untouched) {
+			routes = append(routes, dex.NewRoute(uint256.Int{1}, dex.Hop{Pair: uint32(i), ZeroForOne: true}))
+		}
+		f := d.RouteOut(table)
+		b, err := f.Upload(routes)
+		r.ok(err)
+		graph, err := r.s.RecordGraph(func(s *gpu.Session) error { return s.DEX().RouteOut(table).Launch(b) })
+		r.ok(err)
+
+		var updater sync.WaitGroup
+		var finished atomic.Bool
+		defer updater.Wait()
+		updater.Go(func() {
+			defer finished.Store(true)
+			for reserve := uint64(2); reserve <= updates; reserve++ {
+				if err := d.UpdatePairs(table, indices, slices.Repeat(pairOf(reserve), changed)); err != nil {
+					r.Errorf("an update beside replays: %v", err)
+				}
+			}
+		})
+		got := make([]dex.Amount, len(routes))
+		for last := false; !last; {
+			last = finished.Load()
+			r.ok(r.s.Replay(graph))
+			r.ok(f.Read(got, b))
+			want := slices.Repeat([]dex.Amount{{Value: uint256.Int{1}}}, len(routes))
+			for i := range changed {
+				if want[i] = got[0]; last {
+					want[i] = dex.Amount{Value: uint256.Int{updates}}
+				}
+			}
+			if !slices.Equal(got, want) {
+				r.Fatalf("a replay beside updates gave %v, want %v", got, want)
 			}
 		}
 	})

@@ -188,14 +188,14 @@ func (suite) KeyRecovery(t *testing.T) {
 		c := ecdsaCurves[crypto.Secp256k1]()
 		for _, options := range []crypto.RecoverOptions{{}, {RequireLowS: true, ZeroBasedV: true}} {
 			var digests, signatures [][]byte
-			var want []crypto.RecoveredKey
+			var want []crypto.Recovered
 			add := func(key []byte, digest, rr, s *big.Int, parity byte) {
 				if !options.ZeroBasedV {
 					parity += 27
 				}
-				digests, signatures, want = append(digests, bytes32(digest)), append(signatures, append(bytes32(rr, s), parity)), append(want, crypto.RecoveredKey{})
-				if !options.RequireLowS || s.Cmp(c.negated(s)) < 0 {
-					copy(want[len(want)-1][:], key)
+				digests, signatures, want = append(digests, bytes32(digest)), append(signatures, append(bytes32(rr, s), parity)), append(want, crypto.Recovered{Err: crypto.ErrInvalidSignature})
+				if key != nil && (!options.RequireLowS || s.Cmp(c.negated(s)) < 0) {
+					want[len(want)-1] = crypto.Recovered{Key: [65]byte(key)}
 				}
 			}
 			for i, secret := range c.edgeScalars()[:24] {
@@ -216,8 +216,8 @@ func (suite) KeyRecovery(t *testing.T) {
 			}
 			flat, err := gpu.ToSlice[byte](r.must(r.s.Crypto().RecoverSecp256k1Tensor(r.paddedRows(digests), r.paddedRows(signatures), options)))
 			r.ok(err)
-			for i, key := range want {
-				if crypto.RecoveredKey(flat[i*len(key):]) != key {
+			for i, recovered := range want {
+				if [65]byte(flat[i*65:]) != recovered.Key {
 					r.Errorf("%+v: key %d of a tensor is wrong", options, i)
 				}
 			}

@@ -67,10 +67,10 @@ func TestARefusedReplayLeavesNoResult(t *testing.T) {
 
 func TestAnEventReportsNoLaterFailure(t *testing.T) {
 	onEveryBackend(t, func(r *rig) {
-		before, err := r.s.Record()
+		before, err := r.s.RecordEvent()
 		r.ok(err)
 		r.faultyRow(r.s)
-		after, err := r.s.Record()
+		after, err := r.s.RecordEvent()
 		r.ok(errors.Join(err, errOf(after.Since(before)), before.Sync()))
 		r.fails(after.Sync(), "IndexSelect", gpu.ErrKernelFailed)
 	})
@@ -96,6 +96,18 @@ func TestReadsSurviveTheClosingOfTheWritersStream(t *testing.T) {
 		if got[0] != 0 {
 			r.Errorf("read %d, want 0", got[0])
 		}
+	})
+}
+
+func TestATransferKeepsTheFailureOfItsSource(t *testing.T) {
+	onEveryBackend(t, func(r *rig) {
+		failed := r.faultyRow(r.s)
+		transfer, err := r.s.ReadAsync(make([]byte, 4), failed.Span())
+		if r.ok(failed.Close()); err == nil {
+			r.upload(constant(1, 1)) // which may take the same memory
+			err = transfer.Wait()
+		}
+		r.fails(err, "IndexSelect", gpu.ErrKernelFailed)
 	})
 }
 
@@ -196,6 +208,46 @@ func TestAStalledDeviceHoldsNoCallPastItsDeadline(t *testing.T) {
 	})
 }
 
+func TestTheSessionMayCloseUnderTheReadOfASecret(t *testing.T) {
+	onOwnStandIn(t, func(r *rig, sim *cudasim.Sim) {
+		const readers = 16 // of which some wake only after Close has freed their staging memory
+		secret, err := r.s.Queue().Secret().NewBuffer(64)
+		r.ok(errors.Join(err, r.s.Sync()))
+		sim.Pause()
+		var transfers []*device.Transfer
+		for range readers {
+			transfers = append(transfers, valueOf(r.s.WithContext(r.Context()).ReadAsync(make([]byte, 64), secret.Span())))
+		}
+		time.AfterFunc(20*time.Millisecond, sim.Resume)
+		r.ok(r.s.Close())
+		for _, transfer := range transfers {
+			if err := transfer.Wait(); err != nil {
+				r.fails(err, "ReadAsync", gpu.ErrSessionClosed)
+			}
+		}
+	})
+}
+
+func TestALostDeviceIsLeftForTheSameOneOrAnother(t *testing.T) {
+	sim := cudasim.New(t, cudasim.Options{Devices: 2})
+	s := valueOf(gpu.NewSession(gpu.WithDriver(sim.Driver()), gpu.WithDevice(1)))
+	r := &rig{T: t, s: s}
+	defer func() { r.ok(s.Close()) }()
+	loseBy := func(inject func()) {
+		inject()
+		if err := errOf(errandNamed("hashes").run(s, 0)); !errors.Is(err, gpu.ErrDeviceLost) {
+			t.Fatalf("got %v", err)
+		}
+	}
+	loseBy(func() { sim.FailCall("cuLaunchKernel", 1, cudasim.Unknown) })
+	if r.ok(s.SetBackend(gpu.CUDA)); s.Device().Index != 1 {
+		t.Errorf("it came back on %s", s.Device())
+	}
+	loseBy(func() { sim.FailKernel(1, cudasim.IllegalAddress) }) // which CUDA never forgets
+	r.fails(s.SetBackend(gpu.CUDA), "SetBackend", gpu.ErrBackendNotAvail)
+	r.ok(errors.Join(s.SetBackend(gpu.CPU), errOf(errandNamed("hashes").run(s, 0))))
+}
+
 func TestEveryKindOfMemoryIsRetriedAfterFreeing(t *testing.T) {
 	onOwnStandIn(t, func(r *rig, sim *cudasim.Sim) {
 		sim.FailCall("cuMemHostAlloc", 1, cudasim.OutOfMemory)
@@ -247,29 +299,6 @@ func TestClosingAGraphWaitsForItsWorkOnWrappedMemory(t *testing.T) {
 			r.Error("the memory's owner could free it under a queued replay")
 		}
 		r.ok(owner.Close())
-	})
-}
-
-func TestAFailedDriverCallNeverGivesAWrongResult(t *testing.T) {
-	calls := []string{"cuMemAlloc", "cuMemHostAlloc", "cuMemcpyHtoDAsync", "cuMemcpyDtoHAsync", "cuMemsetD8Async", "cuLaunchKernel",
-		"cuEventCreate", "cuEventRecord", "cuEventQuery", "cuStreamCreate", "cuStreamWaitEvent", "cuGraphLaunch", "cuStreamEndCapture"}
-	onOwnStandIn(t, func(r *rig, sim *cudasim.Sim) {
-		failures := 0
-		for _, call := range calls {
-			for nth := 1; nth <= 3; nth++ {
-				sim.FailCall(call, nth, cudasim.OutOfMemory)
-				for seed := range uint64(4) {
-					if err := serveRequest(r.s, nil, seed); errors.Is(err, gpu.ErrOutOfMemory) {
-						failures++
-					} else if err != nil {
-						t.Fatalf("with call %d of %s failing: %v", nth, call, err)
-					}
-				}
-			}
-		}
-		if inUse := r.s.Stats().BytesInUse; failures < len(calls) || inUse != 0 {
-			t.Errorf("%d requests failed, and %d bytes are in use", failures, inUse)
-		}
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/puregpu/puregpu/gpu"
 	"github.com/puregpu/puregpu/internal/layout"
+	"github.com/puregpu/puregpu/internal/plan"
 )
 
 // guardByte surrounds a view. It is a NaN in every float type, so a stray read shows too.
@@ -28,7 +29,7 @@ func (r *rig) scatter(a array) guarded {
 	storage, err := r.s.Queue().Scratch(len(image))
 	r.ok(err)
 	r.ok(r.s.Write(storage.Span(), image))
-	return guarded{r.must(r.s.Queue().View(storage.Span(), a.dtype, &l)), storage}
+	return guarded{r.must(plan.View(r.s.Queue(), storage.Span(), a.dtype, &l)), storage}
 }
 
 // view is scatter for an input.
@@ -70,7 +71,7 @@ func (r *rig) expectInto(what string, g guarded, want array, within tolerance) {
 	r.Helper()
 	image := make([]byte, g.storage.Size())
 	r.ok(r.s.Read(image, g.storage.Span()))
-	l, width := g.Layout(), g.DType().Size()
+	l, width := plan.LayoutOf(g.Tensor), g.DType().Size()
 	data := make([]byte, 0, l.Count()*width)
 	for i := range l.Count() {
 		element := image[l.Position(i)*width:][:width]

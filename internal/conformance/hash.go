@@ -194,6 +194,19 @@ func (suite) BLAKE3OfLongMessages(t *testing.T) {
 	})
 }
 
+func (suite) AVeryLongRowOfATensorIsAHostStep(t *testing.T) {
+	onEveryBackend(t, func(r *rig) {
+		const length = 4<<20 + 1
+		data := bytes.Repeat(r.randomBytes(1001), 2*length/1001+1)[:2*length]
+		rows, before := r.must(gpu.FromSlice(r.s, data, 2, length)), r.s.Stats().HostCalls
+		first, second := sha256.Sum256(data[:length]), sha256.Sum256(data[length:])
+		r.expectBytes("the digests", r.must(r.s.Crypto().HashTensor(crypto.SHA256(), rows)).Span(), append(first[:], second[:]...))
+		if steps := r.s.Stats().HostCalls - before; !r.s.Queue().OnHost() && steps != 2 {
+			r.Errorf("there were %d host steps", steps)
+		}
+	})
+}
+
 func (suite) HashesOfTensors(t *testing.T) {
 	beyondTheSample(t, func(r *rig) {
 		r.onEveryHash(func(r *rig, h checkedHash) {

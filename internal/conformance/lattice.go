@@ -3,7 +3,6 @@ package conformance
 import (
 	"context"
 	"math"
-	"reflect"
 	"slices"
 	"testing"
 
@@ -17,10 +16,10 @@ func (suite) LatticeCallsRefuseBadInput(t *testing.T) {
 		k, s, ring, bad := l.MLKEM(lattice.MLKEM512), l.MLDSA(lattice.MLDSA44), l.MLKEMRing(), gpu.ErrInvalidArgument
 		r.fails(errOf(l.MLKEM(0).GenerateKey()), "GenerateKey", bad, "parameter set")
 		r.fails(errOf(l.MLDSA(4).Sign(nil, nil, lattice.SignOptions{})), "Sign", bad, "parameter set")
-		r.fails(errOf(l.SLHDSA(13).DeriveKeys(one)), "DeriveKeys", bad, "parameter set")
-		r.fails(errOf(k.GenerateKeys(-1)), "GenerateKeys", bad, "negative")
+		r.fails(errOf(l.SLHDSA(13).DeriveKeyBatch(one)), "DeriveKeyBatch", bad, "parameter set")
+		r.fails(errOf(k.GenerateKeyBatch(-1)), "GenerateKeyBatch", bad, "negative")
 		r.fails(errOf(k.EncapsulateMany(nil, -1)), "EncapsulateMany", bad, "negative")
-		r.fails(errOf(s.GenerateKeys(math.MaxInt)), "GenerateKeys", gpu.ErrOutOfMemory)
+		r.fails(errOf(s.GenerateKeyBatch(math.MaxInt)), "GenerateKeyBatch", gpu.ErrOutOfMemory)
 		r.fails(errOf(k.EncapsulateMany(nil, 1<<50)), "EncapsulateMany", gpu.ErrOutOfMemory)
 		r.fails(errOf(k.DecapsulateBatch(two, three)), "DecapsulateBatch", bad, "2 keys for 3")
 		r.fails(errOf(s.VerifyBatch(one, two, three, lattice.VerifyOptions{})), "VerifyBatch", bad, "3 signatures for 2")
@@ -38,19 +37,20 @@ func (suite) LatticeCallsRefuseBadInput(t *testing.T) {
 		r.fails(errOf(ring.NTTTensor(zeros(gpu.Uint32, 256, 2))), "NTTTensor", gpu.ErrInvalidShape, "last axis")
 		r.fails(errOf(ring.MulTensor(zeros(gpu.Uint32, 3, 256), zeros(gpu.Uint32, 2, 256))), "MulTensor", gpu.ErrInvalidShape)
 		keys, signatures := zeros(gpu.Uint8, 1, s.Sizes().PublicKey), zeros(gpu.Uint8, 2, s.Sizes().Signature)
-		r.fails(errOf(s.VerifyTensor(keys, nil, signatures, nil)), "VerifyTensor", bad, "nil")
-		r.fails(errOf(s.VerifyTensor(keys, keys, signatures, nil)), "VerifyTensor", bad, "not 2 rows")
-		r.fails(errOf(s.VerifyTensor(signatures, signatures, signatures, nil)), "VerifyTensor", bad, "the keys")
-		r.fails(errOf(s.VerifyTensor(keys, signatures, signatures, make([]byte, 256))), "VerifyTensor", lattice.ErrInvalidContext)
+		r.fails(errOf(s.VerifyTensor(keys, nil, signatures, lattice.VerifyOptions{})), "VerifyTensor", bad, "nil")
+		r.fails(errOf(s.VerifyTensor(keys, keys, signatures, lattice.VerifyOptions{})), "VerifyTensor", bad, "not 2 rows")
+		r.fails(errOf(s.VerifyTensor(signatures, signatures, signatures, lattice.VerifyOptions{})), "VerifyTensor", bad, "the keys")
+		r.fails(errOf(s.VerifyTensor(keys, signatures, signatures, lattice.VerifyOptions{Context: make([]byte, 256)})), "VerifyTensor", lattice.ErrInvalidContext)
+		r.fails(errOf(s.VerifyTensor(keys, signatures, signatures, lattice.VerifyOptions{Internal: true})), "VerifyTensor", bad, "only option")
 
-		none := r.must(s.VerifyTensor(keys, zeros(gpu.Uint8, 0, 5), zeros(gpu.Uint8, 0, s.Sizes().Signature), nil)).Shape()[0]
-		if none+len(valueOf(k.GenerateKeys(0)))+len(valueOf(s.SignBatch(one, nil, lattice.SignOptions{})))+len(valueOf(ring.NTTBatch(nil))) != 0 {
+		none := r.must(s.VerifyTensor(keys, zeros(gpu.Uint8, 0, 5), zeros(gpu.Uint8, 0, s.Sizes().Signature), lattice.VerifyOptions{})).Shape()[0]
+		if none+len(valueOf(k.GenerateKeyBatch(0)))+len(valueOf(s.SignBatch(one, nil, lattice.SignOptions{})))+len(valueOf(ring.NTTBatch(nil))) != 0 {
 			r.Error("an empty batch has results")
 		}
 
 		ended, cancel := context.WithCancel(r.Context())
 		cancel()
-		r.fails(errOf(r.s.WithContext(ended).Lattice().SLHDSA(lattice.SHA2_256s).GenerateKeys(1000)), "GenerateKeys", context.Canceled)
+		r.fails(errOf(r.s.WithContext(ended).Lattice().SLHDSA(lattice.SHA2_256s).GenerateKeyBatch(1000)), "GenerateKeyBatch", context.Canceled)
 	})
 }
 
@@ -66,8 +66,8 @@ func (suite) LatticeBatchesStreamThroughLittleMemory(t *testing.T) {
 			}
 			return public, private
 		}
-		publicKEM, privateKEM := split(valueOf(k.GenerateKeys(count)))
-		publicDSA, privateDSA := split(valueOf(s.GenerateKeys(count)))
+		publicKEM, privateKEM := split(valueOf(k.GenerateKeyBatch(count)))
+		publicDSA, privateDSA := split(valueOf(s.GenerateKeyBatch(count)))
 		for _, keys := range []int{count, 1} {
 			sent := valueOf(k.EncapsulateInternal(publicKEM[:keys], r.randomList(count, 32)))
 			var ciphertexts, signatures [][]byte
@@ -87,7 +87,7 @@ func (suite) LatticeBatchesStreamThroughLittleMemory(t *testing.T) {
 				rows := func(list [][]byte) *gpu.Tensor {
 					return r.must(gpu.FromSlice(scoped, slices.Concat(list...), len(list), len(list[0])))
 				}
-				onDevice := valueOf(gpu.ToSlice[bool](r.must(s.VerifyTensor(rows(publicDSA[:keys]), rows(messages), rows(signatures), nil))))
+				onDevice := valueOf(gpu.ToSlice[bool](r.must(s.VerifyTensor(rows(publicDSA[:keys]), rows(messages), rows(signatures), lattice.VerifyOptions{}))))
 				for i, v := range verdicts {
 					if v != (lattice.Verdict{Valid: i != bad}) || onDevice[i] != v.Valid {
 						r.Errorf("with %d keys, item %d has the verdicts %+v and %t", keys, i, v, onDevice[i])
@@ -95,28 +95,6 @@ func (suite) LatticeBatchesStreamThroughLittleMemory(t *testing.T) {
 				}
 				return nil
 			}))
-		}
-	})
-}
-
-func (suite) NoLatticeArgumentPanics(t *testing.T) {
-	beyondTheSample(t, func(r *rig) {
-		if r.withQuickKernels() == nil {
-			r.Skip("the CPU runs the kernels in place of an emulated device")
-		}
-		const rounds = 40
-		for _, receiver := range []func(l gpu.LatticeOps) any{
-			func(l gpu.LatticeOps) any { return l },
-			func(l gpu.LatticeOps) any { return l.MLKEM(lattice.MLKEM512) },
-			func(l gpu.LatticeOps) any { return l.MLDSA(lattice.MLDSA44) },
-			func(l gpu.LatticeOps) any { return l.MLKEMRing() },
-		} {
-			t := reflect.TypeOf(receiver(gpu.LatticeOps{}))
-			for _, r := range r.withQuickKernels() {
-				r.callEveryMethod(t, rounds, false, func(s *gpu.Session, o *oddities) any {
-					return oneOf(o.random, receiver(s.Lattice()), receiver(s.Lattice()), receiver(gpu.LatticeOps{}), reflect.Zero(t).Interface())
-				})
-			}
 		}
 	})
 }

@@ -29,7 +29,7 @@ func succeeded[T any](r *rig) func(T, error) T {
 func newHomomorphic[V leveled.Slot](r *rig, scheme *leveled.Scheme[V], rotations ...int) homomorphic[V] {
 	secret, _, err := scheme.GenerateKeys()
 	r.ok(err)
-	keys, err := scheme.EvaluationKeys(secret, leveled.KeyOptions{Rotations: rotations, Conjugation: rotations != nil})
+	keys, err := scheme.GenerateEvaluationKeys(secret, leveled.KeyOptions{Rotations: rotations, Conjugation: rotations != nil})
 	r.ok(err)
 	e, err := scheme.NewEvaluator(r.s.FHE(), keys)
 	r.ok(err)

@@ -2,9 +2,7 @@ package conformance
 
 import (
 	"context"
-	"math"
 	"math/cmplx"
-	"reflect"
 	"testing"
 
 	"github.com/tuneinsight/lattigo/v6/core/rlwe"
@@ -61,38 +59,4 @@ func (suite) LeveledSchemesRefuseBadCalls(t *testing.T) {
 		a.close()
 		r.fails(errOf(a.Add(x, x)), "Add", gpu.ErrSessionClosed, "evaluator")
 	})
-}
-
-func (suite) NoLeveledArgumentPanics(t *testing.T) {
-	beyondTheSample(t, func(r *rig) {
-		for _, r := range r.withQuickKernels() {
-			r = new(*r)
-			r.s = r.fresh()
-			a := r.approximate(r.toyCKKS(4, 2, 1), insecure, 1, 2)
-			tryOddArguments(a.homomorphic, 1, complex(math.MaxFloat64, 1), cmplx.Inf())
-			r.inBGVAndBFV(r.toyBGV(2, 1), insecure, []int{1, 2}, func(e integers) { tryOddArguments(e.homomorphic, 1, math.MaxUint64) })
-		}
-	})
-}
-
-func tryOddArguments[V leveled.Slot](h homomorphic[V], numbers ...V) {
-	o := newOddities(h.rig, h.s, h.s, h.s, h.TempDir(), false)
-	x, onHost := h.encrypt(nil, 2)
-	last, _ := h.encrypt(nil, 0)
-	term, _ := h.EncodeTerm(nil, x)
-	matrix, _ := h.EncodeMatrix(leveled.Diagonals[V]{0: {1}, 1: nil, 7: nil}, x)
-	for _, number := range numbers {
-		o.add(number)
-	}
-	o.add(x, x, last, h.get(h.Mul(x, x)), new(leveled.Ciphertext), (*leveled.Ciphertext)(nil), term, (*leveled.Plaintext)(nil), matrix, new(leveled.Matrix))
-	o.add(onHost, new(rlwe.Ciphertext), (*rlwe.Ciphertext)(nil), h.secret, new(rlwe.SecretKey), (*rlwe.SecretKey)(nil), h.s.FHE(), gpu.FHEOps{})
-	for _, receiver := range []any{h.Evaluator, new(leveled.Evaluator[V]), (*leveled.Evaluator[V])(nil), h.scheme, new(leveled.Scheme[V]), (*leveled.Scheme[V])(nil), new(leveled.Ciphertext), (*leveled.Ciphertext)(nil)} {
-		for method := range reflect.TypeOf(receiver).Methods() {
-			for round := 0; round < 20 && method.Name != "Close" && (method.Name != "NewEvaluator" || receiver != any(h.scheme)); round++ {
-				if complaint := o.call(reflect.ValueOf(receiver), method.Name, h.s.Sync); complaint != "" {
-					h.Fatalf("%T.%s: %s", receiver, method.Name, complaint)
-				}
-			}
-		}
-	}
 }

@@ -148,6 +148,30 @@ func (suite) LeveledSchemesFromManyGoroutines(t *testing.T) {
 	})
 }
 
+func (suite) LeveledObjectsOutliveAScope(t *testing.T) {
+	beyondTheSample(t, func(r *rig) {
+		a := r.approximate(r.toyCKKS(8, 2, 1), insecure)
+		defer a.close()
+		u := a.complexes(a.scheme.Slots())
+		x, _ := a.encrypt(u, 2)
+		var doubled, dropped *leveled.Ciphertext
+		var term *leveled.Plaintext
+		var identity *leveled.Matrix
+		r.ok(r.s.Scope(func(s *gpu.Session) error {
+			e, ones := a.On(s.FHE()), slices.Repeat([]complex128{1}, len(u))
+			doubled, dropped = a.get(e.Add(x, x)).Keep(), a.get(e.Add(x, x))
+			term = succeeded[*leveled.Plaintext](r)(e.EncodeTerm(u, x)).Keep()
+			identity = succeeded[*leveled.Matrix](r)(e.EncodeMatrix(leveled.Diagonals[complex128]{0: ones}, x)).Keep()
+			return nil
+		}))
+		tripled := a.open(a.get(a.MulMatrix(identity, a.get(a.AddPlain(doubled, term)))))
+		if wrong := errorOf(tripled, func(i int) complex128 { return 3 * u[i] }); !(wrong < 1e-8) {
+			r.Errorf("the error is %g", wrong)
+		}
+		r.fails(errOf(a.Download(dropped)), "Download", gpu.ErrSessionClosed)
+	})
+}
+
 // The room grows in small steps, so that an operation fails at many of its allocations.
 func (suite) LeveledSchemesRunOutOfMemory(t *testing.T) {
 	beyondTheSample(t, func(r *rig) {

@@ -61,8 +61,13 @@ func (suite) MatMulOnLargeTiles(t *testing.T) {
 	beyondTheSample(t, func(r *rig) {
 		for range r.rounds(3) {
 			r.checkMatMul(gpu.Float32, []int{16}, 129, 9, 130)
+			r.checkMatMul(gpu.Float16, []int{2}, 137, 41, 131)
 		}
 	})
+}
+
+func (suite) MatMulOfLongIntegerRows(t *testing.T) {
+	beyondTheSample(t, func(r *rig) { r.checkMatMul(gpu.Int16, []int{2}, 2, 1<<15+3, 3) })
 }
 
 func (suite) MatMulMayOverwriteAFactor(t *testing.T) {

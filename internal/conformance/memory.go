@@ -82,6 +82,23 @@ func (suite) CopiesLargerThanTheStagingMemory(t *testing.T) {
 	})
 }
 
+func (suite) ASmallTransferTakesNoDeviceMemory(t *testing.T) {
+	onEveryBackend(t, func(r *rig) {
+		for _, size := range []int{0, 5, 2*device.PieceSize + 5} {
+			data := bytes.Repeat(r.randomBytes(5), size/5)
+			b, got := r.buffer(data), make([]byte, len(data))
+			inUse := r.s.Stats().BytesInUse
+			transfer, err := r.s.ReadAsync(got, b.Span())
+			if r.ok(err); r.s.Stats().BytesInUse != inUse {
+				r.Errorf("a transfer of %d bytes took device memory", size)
+			}
+			if r.ok(errors.Join(r.s.Zero(b.Span()), b.Close(), transfer.Wait())); !bytes.Equal(got, data) {
+				r.Errorf("a transfer of %d bytes saw work that was queued after it", size)
+			}
+		}
+	})
+}
+
 func (suite) HostBuffers(t *testing.T) {
 	onEveryBackend(t, func(r *rig) {
 		data := r.randomBytes(5000)
@@ -97,6 +114,11 @@ func (suite) HostBuffers(t *testing.T) {
 		b := r.buffer(make([]byte, len(data)))
 		r.ok(r.s.Copy(b.Span(), pinned.Range(0, len(data))))
 		r.ok(r.s.Copy(pinned.Range(len(data), len(data)), b.Span()))
+		later := make([]byte, len(data))
+		transfer, err := r.s.ReadAsync(later, pinned.Range(len(data), len(data)))
+		if r.ok(errors.Join(err, transfer.Wait())); !bytes.Equal(later, data) {
+			r.Error("an asynchronous read of a host buffer missed the copy to it")
+		}
 		r.ok(pinned.Access(func(memory []byte) error {
 			if !bytes.Equal(memory[len(data):], data) {
 				r.Error("Access did not wait for the copies")

@@ -92,7 +92,7 @@ func (r *rig) raggedLeaves(count int) [][]byte {
 
 func (r *rig) expectRoots(tree checkedTree, leaves [][]byte, sizes []int) {
 	r.Helper()
-	roots, err := r.s.Crypto().MerkleRoots(tree.Tree, crypto.List(leaves), sizes)
+	roots, err := r.s.Crypto().MerkleRootBatch(tree.Tree, crypto.List(leaves), sizes)
 	r.ok(err)
 	for i, size := range sizes {
 		if !bytes.Equal(roots[i*tree.Size():][:tree.Size()], tree.build(leaves[:size]).root()) {
@@ -237,7 +237,7 @@ func (suite) MerkleTreesRefuseBadCalls(t *testing.T) {
 			r.fails(errOf(c.MerkleRoot(unfit, leaves)), "MerkleRoot", invalid)
 		}
 		for _, sizes := range [][]int{nil, {6, -1}, {-1, 6}, {2, 2}, {math.MaxInt, math.MaxInt, 7}} {
-			r.fails(errOf(c.MerkleRoots(tree, leaves, sizes)), "MerkleRoots", invalid)
+			r.fails(errOf(c.MerkleRootBatch(tree, leaves, sizes)), "MerkleRootBatch", invalid)
 		}
 		for _, index := range []int{-1, 5} {
 			_, _, err := c.MerkleProofs(tree, leaves, []int{index})

@@ -56,7 +56,7 @@ func (r *rig) verdictsOf(s lattice.Signer, context []byte) verifier {
 // agreesWithCIRCL takes a message of each length through all of a signer's calls.
 func (r *rig) agreesWithCIRCL(s lattice.Signer, library sign.Scheme, signs func(key, message, context []byte) []byte, lengths ...int) {
 	context := r.randomBytes(3)
-	pairs := append(valueOf(s.DeriveKeys(r.randomList(len(lengths)-1, s.Sizes().Seed))), valueOf(s.GenerateKey()))
+	pairs := append(valueOf(s.DeriveKeyBatch(r.randomList(len(lengths)-1, s.Sizes().Seed))), valueOf(s.GenerateKey()))
 	var keys, messages [][]byte
 	for i, length := range lengths {
 		keys, messages = append(keys, pairs[i].Private), append(messages, r.randomBytes(length))
@@ -68,7 +68,7 @@ func (r *rig) agreesWithCIRCL(s lattice.Signer, library sign.Scheme, signs func(
 	}
 	r.expectVerdicts(&b, r.verdictsOf(s, context))
 	r.onRowsOf(&b, [3]int{s.Sizes().PublicKey, lengths[0], s.Sizes().Signature}, func(keys, messages, signatures *gpu.Tensor) (*gpu.Tensor, error) {
-		return s.VerifyTensor(keys, messages, signatures, context)
+		return s.VerifyTensor(keys, messages, signatures, lattice.VerifyOptions{Context: context})
 	})
 
 	// One key, and the longest context among others.
@@ -98,7 +98,7 @@ func (set *dsaSet) sign(key, message, context []byte) []byte {
 
 func (suite) MLDSAAgreesWithCIRCL(t *testing.T) {
 	onEveryDSA(t, func(r *rig, s lattice.Signer, set dsaSet) {
-		for i, pair := range valueOf(s.DeriveKeys(r.randomList(20, 32))) {
+		for i, pair := range valueOf(s.DeriveKeyBatch(r.randomList(20, 32))) {
 			public, private := set.DeriveKey(pair.Seed)
 			r.sameBytes(i, pair.Public, valueOf(public.MarshalBinary()), pair.Err)
 			r.sameBytes(i, pair.Private, valueOf(private.MarshalBinary()), nil)

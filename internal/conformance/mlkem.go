@@ -62,7 +62,7 @@ func onEveryKEM(t *testing.T, test func(r *rig, k lattice.KEM, library kem.Schem
 		for _, library := range []kem.Scheme{mlkem512.Scheme(), mlkem768.Scheme(), mlkem1024.Scheme()} {
 			r.run(library.Name(), func(r *rig) {
 				k := r.kem(library.Name())
-				pairs := valueOf(k.DeriveKeys(r.randomList(20, k.Sizes().Seed)))
+				pairs := valueOf(k.DeriveKeyBatch(r.randomList(20, k.Sizes().Seed)))
 				for i, pair := range pairs {
 					public, private := library.DeriveKeyPair(pair.Seed)
 					r.sameBytes(i, pair.Public, valueOf(public.MarshalBinary()), pair.Err)
@@ -148,7 +148,7 @@ func (suite) MLKEMTalksToTheStandardLibrary(t *testing.T) {
 			lattice.MLKEM1024: func(seed []byte) crypto.Decapsulator { return valueOf(mlkem.NewDecapsulationKey1024(seed)) },
 		} {
 			k := r.s.Lattice().MLKEM(set)
-			pair, others := valueOf(k.GenerateKey()), valueOf(k.GenerateKeys(2))
+			pair, others := valueOf(k.GenerateKey()), valueOf(k.GenerateKeyBatch(2))
 			peer := parse(pair.Seed)
 			r.sameBytes("the public key", pair.Public, peer.Encapsulator().Bytes(), nil)
 			r.sameBytes("the derived key", valueOf(k.DeriveKey(pair.Seed)).Private, pair.Private, nil)

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"context"
 	"math/big"
 	"math/bits"
 	"slices"
@@ -39,8 +40,8 @@ func (suite) NegacyclicTransformsMultiply(t *testing.T) {
 			ring := succeeded[*ntt.Ring](r)(ntt.NewRing(r.s.FHE(), n, primes...))
 			size := n * len(primes)
 			pair := tabulate(2*size, func(i int) uint64 { return primes[i/n%2] - 1 - r.random.Uint64N(primes[i/n%2])*uint64(min(i%5, 1)) })
-			transforms := vector(ring.Forward(pair))
-			product := vector(ring.Inverse(tabulate(size, func(i int) uint64 { return productModulo(transforms[i], transforms[size+i], primes[i/n]) })))
+			transforms := vector(ring.NTT(pair))
+			product := vector(ring.InverseNTT(tabulate(size, func(i int) uint64 { return productModulo(transforms[i], transforms[size+i], primes[i/n]) })))
 			for limb, prime := range primes {
 				a, b := pair[limb*n:][:n], pair[size+limb*n:][:n]
 				for _, k := range append(r.random.Perm(n)[:min(n, 1<<20/n)], 0, n-1) {
@@ -61,16 +62,19 @@ func (suite) NegacyclicTransformsMultiply(t *testing.T) {
 			memory := succeeded[*gpu.Buffer](r)(r.s.NewBuffer(3 * 16 * size))
 			part := func(i int) gpu.Span { return memory.Range(i*16*size, 16*size) }
 			r.ok(r.s.Queue().Write(part(0), device.Bytes(pair)))
-			r.ok(ring.ForwardSpan(part(1), part(0)))
-			r.ok(ring.InverseSpan(part(2), part(1)))
+			r.ok(ring.NTTSpan(part(1), part(0)))
+			r.ok(ring.InverseNTTSpan(part(2), part(1)))
 			all := make([]uint64, 3*len(pair))
 			if r.ok(r.s.Queue().Read(device.Bytes(all), memory.Span())); !slices.Equal(all, slices.Concat(pair, transforms, pair)) {
 				r.Errorf("N = %d: the transforms on the device differ", n)
 			}
-			r.fails(ring.ForwardSpan(part(0), part(0)), "ForwardSpan", gpu.ErrInvalidArgument, "overlaps")
-			r.fails(errOf(ring.Forward(pair[1:])), "Forward", gpu.ErrInvalidShape)
+			r.fails(ring.NTTSpan(part(0), part(0)), "NTTSpan", gpu.ErrInvalidArgument, "overlaps")
+			r.fails(errOf(ring.NTT(pair[1:])), "NTT", gpu.ErrInvalidShape)
+			ended, cancel := context.WithCancel(r.Context())
+			cancel()
+			r.fails(errOf(ring.On(r.s.WithContext(ended).FHE()).NTT(pair)), "NTT", context.Canceled)
 			r.ok(ring.Close())
-			r.fails(errOf(ring.Forward(pair)), "Forward", gpu.ErrSessionClosed)
+			r.fails(errOf(ring.NTT(pair)), "NTT", gpu.ErrSessionClosed)
 		}
 		r.fails(errOf(ntt.NewRing(r.s.FHE(), 24, 97)), "NewRing", gpu.ErrInvalidArgument, "power of two")
 		r.fails(errOf(ntt.NewRing(r.s.FHE(), 16, 33)), "NewRing", gpu.ErrInvalidArgument, "no prime")
@@ -86,7 +90,7 @@ func (suite) NegacyclicTransformsPassTheGridLimit(t *testing.T) {
 		ring, vector := succeeded[*ntt.Ring](r)(ntt.NewRing(r.s.FHE(), n, prime)), succeeded[[]uint64](r)
 		few := tabulate(kinds*n, func(int) uint64 { return r.random.Uint64N(prime) })
 		repeated := func(rows []uint64) []uint64 { return slices.Repeat(rows, count/kinds+1)[:count*n] }
-		if !slices.Equal(vector(ring.Forward(repeated(few))), repeated(vector(ring.Forward(few)))) {
+		if !slices.Equal(vector(ring.NTT(repeated(few))), repeated(vector(ring.NTT(few)))) {
 			r.Error("a large batch has other transforms than a small one")
 		}
 		r.ok(ring.Close())

@@ -2,29 +2,35 @@ package conformance
 
 import (
 	"errors"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/puregpu/puregpu/gpu"
+	"github.com/puregpu/puregpu/internal/doctest/mykernels/gen"
 )
+
+type mirrorLine struct {
+	slope  int8
+	offset int64
+}
+
+func loadMirror(t *testing.T, options gpu.PluginOptions) *gpu.Kernel {
+	err := gpu.LoadPluginWith("../plugin/testdata/version1.pgpu", options)
+	kernel, lookupErr := gpu.LookupKernel("sample.Mirror")
+	if err := errors.Join(err, lookupErr); err != nil {
+		t.Fatal(err)
+	}
+	return kernel
+}
 
 // The file is as old as the format, so this fails if a backend's calling convention changes.
 func TestPluginOfVersion1(t *testing.T) {
-	load := func(options gpu.PluginOptions) *gpu.Kernel {
-		err := gpu.LoadPluginWith("../plugin/testdata/version1.pgpu", options)
-		kernel, lookupErr := gpu.LookupKernel("sample.Mirror")
-		if err := errors.Join(err, lookupErr); err != nil {
-			t.Fatal(err)
-		}
-		return kernel
-	}
-	trusted, untrusted := load(gpu.PluginOptions{}), load(gpu.PluginOptions{Untrusted: true})
-	allowed := load(gpu.PluginOptions{Untrusted: true, AllowGPU: true})
-	line, grid := struct {
-		slope  int8
-		offset int64
-	}{-3, 1 << 40}, gpu.Grid{3, 2, 1}
+	trusted, untrusted := loadMirror(t, gpu.PluginOptions{}), loadMirror(t, gpu.PluginOptions{Untrusted: true})
+	allowed := loadMirror(t, gpu.PluginOptions{Untrusted: true, AllowGPU: true})
+	line, grid := mirrorLine{-3, 1 << 40}, gpu.Grid{3, 2, 1}
 
 	onEveryBackend(t, func(r *rig) {
 		if !r.s.Device().Capabilities.Subgroups {
@@ -62,6 +68,64 @@ func TestPluginOfVersion1(t *testing.T) {
 		}
 		if err := r.s.Launch(trusted, grid, src, line, src, total); !errors.Is(err, gpu.ErrInvalidArgument) {
 			r.Errorf("a tensor of the wrong type gave %v", err)
+		}
+	})
+}
+
+// Each kernel is forgotten while queued work or a graph still needs it.
+func TestReloadedPluginsLeaveNothingBehind(t *testing.T) {
+	onEveryProbe(t, func(t *testing.T, p *probe) {
+		s, err := p.open()
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer func() {
+			if err, violations := s.Close(), p.violations(); err != nil || violations != nil {
+				t.Errorf("the session ended with %v, and %q", err, violations)
+			}
+		}()
+		if !s.Device().Capabilities.Subgroups {
+			t.Skip("the device has no subgroups")
+		}
+		rounds := 10
+		if *endurance {
+			rounds = 500
+		}
+		p.expectFlat(t, "rounds", rounds, 4, func() (int, error) {
+			return 1, s.Scope(func(s *gpu.Session) error { return launchAndForget(t, s) })
+		}, func() {})
+	})
+}
+
+func launchAndForget(t *testing.T, s *gpu.Session) error {
+	r := &rig{T: t, s: s, ops: s.Tensor()}
+	src := r.must(gpu.FromSlice(s, slices.Repeat([]int32{1}, 64)))
+	dst, total := r.must(r.ops.Zeros(gpu.Int64, 64)), r.must(r.ops.Zeros(gpu.Int32, 1))
+	launch := func(s *gpu.Session) error {
+		defer func() {
+			loadMirror(t, gpu.PluginOptions{})
+			runtime.GC()
+			time.Sleep(time.Millisecond) // for the cleanups
+		}()
+		return s.Launch(loadMirror(t, gpu.PluginOptions{}), gpu.Grid{1, 1, 1}, dst, mirrorLine{}, src, total)
+	}
+	r.ok(launch(s))
+	graph, err := s.RecordGraph(launch)
+	r.ok(errors.Join(err, s.Sync(), s.Replay(graph), graph.Close()))
+	got, err := gpu.ToSlice[int32](total)
+	if err == nil && got[0] != 2*64 {
+		t.Errorf("a launch and a replay counted %d of 64 values each", got[0])
+	}
+	return err
+}
+
+// Users commit what "puregpu build" writes, and this package is as old as the first release.
+func TestLaunchersOfTheFirstRelease(t *testing.T) {
+	onEveryBackend(t, func(r *rig) {
+		x := r.must(gpu.FromSlice(r.s, slices.Repeat([]float32{1.5}, 300)))
+		r.ok(gen.Scale(r.s, gpu.Cover(300, 256), x, 4))
+		if got, err := gpu.ToSlice[float32](x); err != nil || !slices.Equal(got, slices.Repeat([]float32{6}, 300)) {
+			r.Errorf("got %v, %v", got, err)
 		}
 	})
 }

@@ -70,11 +70,14 @@ func (r *rig) run(name string, test func(r *rig)) {
 }
 
 // runOptimized is run for kernels that would otherwise take far longer to run than to compile.
-func (r *rig) runOptimized(name string, test func(r *rig)) {
+func (r *rig) runOptimized(name string, test func(r *rig)) { r.optimized().run(name, test) }
+
+// optimized returns the rig of the same device with its compiler's optimiser on.
+func (r *rig) optimized() *rig {
 	if b := r.backend.optimized; b != nil {
-		r = &rig{T: r.T, backend: b, s: b.need(r.T)}
+		return &rig{T: r.T, backend: b, s: b.need(r.T)}
 	}
-	r.run(name, test)
+	return r
 }
 
 // full reports whether the backend gets every case, and not a sample.

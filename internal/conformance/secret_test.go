@@ -4,68 +4,20 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"slices"
 	"testing"
 
-	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu"
 	"github.com/puregpu/puregpu/gpu/crypto"
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/gpu/lattice"
 	"github.com/puregpu/puregpu/internal/standin/cudasim"
+	"github.com/puregpu/puregpu/internal/testenv"
 )
 
-// witness is a driver that keeps a list of the memory that its one device gives out.
-type witness struct {
-	driver.Driver
-	device  driver.Device
-	blocks  []driver.Range
-	staging []driver.HostMemory
-}
-
-type witnessedDevice struct {
-	driver.Device
-	*witness
-}
-
-func (w *witness) Open(index int) (opened driver.Device, err error) {
-	w.device, err = w.Driver.Open(index)
-	return witnessedDevice{w.device, w}, err
-}
-
-func (d witnessedDevice) Alloc(size int) (driver.Memory, error) {
-	memory, err := d.Device.Alloc(size)
-	d.blocks = append(d.blocks, driver.Range{Memory: memory, Size: size})
-	return memory, err
-}
-
-func (d witnessedDevice) AllocHost(size int) (driver.HostMemory, error) {
-	memory, err := d.Device.AllocHost(size)
-	d.staging = append(d.staging, memory)
-	return memory, err
-}
-
-// holds reports whether any of the needles is in device or staging memory, of which none has been freed.
-func (w *witness) holds(r *rig, needles ...[]byte) bool {
-	stream, streamErr := w.device.NewStream()
-	done, eventErr := w.device.NewEvent(false)
-	window, err := w.device.AllocHost(1 << 20)
-	r.ok(errors.Join(streamErr, eventErr, err))
-	defer func() { r.ok(errors.Join(window.Free(), done.Close(), stream.Close())) }()
-	in := func(memory []byte) bool {
-		return slices.ContainsFunc(needles, func(needle []byte) bool { return bytes.Contains(memory, needle) })
-	}
-	return slices.ContainsFunc(w.staging, func(m driver.HostMemory) bool { return in(m.Bytes()) }) ||
-		slices.ContainsFunc(w.blocks, func(block driver.Range) bool {
-			r.ok(errors.Join(stream.Download(window, 0, block), stream.Record(done), done.Wait()))
-			return in(window.Bytes()[:block.Size])
-		})
-}
-
-func (r *rig) witnessed() *witness {
+func (r *rig) witnessed() *testenv.Witness {
 	d, err := r.backend.driver()
 	r.ok(err)
-	return &witness{Driver: d}
+	return &testenv.Witness{Driver: d}
 }
 
 func TestSecretsLeaveNoTrace(t *testing.T) {
@@ -74,9 +26,9 @@ func TestSecretsLeaveNoTrace(t *testing.T) {
 		s, err := gpu.NewSession(gpu.WithDriver(w))
 		r.ok(err)
 		defer func() { r.ok(s.Close()) }()
-		w.blocks = nil // the self-test has given its own back
+		w.Forget() // the self-test has given its own back
 		expectGone := func(what string, err error, needles ...[]byte) {
-			if r.ok(errors.Join(err, s.Sync())); w.holds(r, needles...) {
+			if r.ok(errors.Join(err, s.Sync())); w.Holds(r, needles...) {
 				r.Errorf("memory still holds %s", what)
 			}
 		}
@@ -106,7 +58,7 @@ func TestSecretsLeaveNoTrace(t *testing.T) {
 		}
 
 		public := r.must(gpu.FromSlice(s, secret))
-		if r.ok(errors.Join(public.Close(), s.Sync())); !w.holds(r, secret[:32]) {
+		if r.ok(errors.Join(public.Close(), s.Sync())); !w.Holds(r, secret[:32]) {
 			r.Error("the search misses what was not wiped")
 		}
 	})
@@ -131,7 +83,7 @@ func TestASecretIsWipedAfterItsLastUse(t *testing.T) {
 		if r.ok(errors.Join(first.Close(), other.Read(got, second.Span()))); !bytes.Equal(got, secret) {
 			r.Error("the wipe overtook another stream's copy")
 		}
-		if r.ok(errors.Join(second.Close(), other.Sync(), d.Queue().Sync())); w.holds(r, secret) {
+		if r.ok(errors.Join(second.Close(), other.Sync(), d.Queue().Sync())); w.Holds(r, secret) {
 			r.Error("memory still holds the secret")
 		}
 	})

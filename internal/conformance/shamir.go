@@ -66,6 +66,7 @@ func (suite) SharesMadeElsewhereCombine(t *testing.T) {
 			add(nil, crypto.ErrMismatchedShares, shares[0], shares[1][1:])
 		}
 		add(nil, crypto.ErrMismatchedShares, nil, nil)
+		add([]byte("ok"), nil, []byte{0x38, 0x3c, 1}, []byte{0xae, 0xaa, 0x83}) // users store shares, so these bytes stay
 		r.expectLaunches(1, 0, func() {
 			for i, got := range r.combined(sets) {
 				if !bytes.Equal(got.Secret, want[i].Secret) || !errors.Is(got.Err, want[i].Err) {

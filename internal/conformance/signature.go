@@ -140,9 +140,10 @@ func runRecoveryVectors(r *rig, file vectorFile) {
 	keys, err := r.s.Crypto().RecoverSecp256k1(digests, signatures, crypto.RecoverOptions{})
 	r.ok(err)
 	for i, c := range cases {
-		address, valid := keys[i].Address()
-		if valid == c.Error || c.Error && keys[i] != (crypto.RecoveredKey{}) || valid && (!bytes.Equal(keys[i][1:], c.PK) || !bytes.Equal(address[:], c.Address)) {
-			r.Errorf("%s: got the key %x and the address %x", c.ID, keys[i], address)
+		address, err := keys[i].Address()
+		if (err != nil) != c.Error || c.Error && keys[i] != (crypto.Recovered{Err: crypto.ErrInvalidSignature}) ||
+			!c.Error && (keys[i].Err != nil || !bytes.Equal(keys[i].Key[1:], c.PK) || !bytes.Equal(address[:], c.Address)) {
+			r.Errorf("%s: got the key %x and the address %x", c.ID, keys[i].Key, address)
 		}
 	}
 }

@@ -48,12 +48,12 @@ func (suite) EventsOrderAndTimeWork(t *testing.T) {
 		first, second := r.onNewStream(r.s), r.onNewStream(r.s)
 		x := r.upload(constant(1, 200_000))
 		began := time.Now()
-		start, err := first.Record()
+		start, err := first.RecordEvent()
 		r.ok(err)
 		for range 10 {
 			r.ok(first.Tensor().AddInto(x, x, x))
 		}
-		end, err := first.Record()
+		end, err := first.RecordEvent()
 		r.ok(err)
 		r.ok(second.Await(end))
 		r.ok(second.Sync())
@@ -121,7 +121,7 @@ func useUntilClosed(s *gpu.Session, shared *gpu.Tensor, seed float32) error {
 			if err != nil {
 				return err
 			}
-			event, err := s.Record()
+			event, err := s.RecordEvent()
 			if err != nil {
 				return err
 			}

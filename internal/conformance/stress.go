@@ -15,6 +15,8 @@ import (
 	"github.com/puregpu/puregpu/gpu/device"
 )
 
+var errWrongResult = errors.New("a wrong result")
+
 // request doubles and copies one tensor in many ways, and knows what it must hold.
 type request struct {
 	random *rand.Rand
@@ -51,7 +53,7 @@ func serveRequest(s *gpu.Session, cancel func(), seed uint64) error {
 
 func (q *request) verify(got []float32, err error) error {
 	if i := slices.IndexFunc(got, func(x float32) bool { return x != q.want }); err == nil && i >= 0 {
-		return fmt.Errorf("element %d is %v, want %v", i, got[i], q.want)
+		return fmt.Errorf("%w: element %d is %v, want %v", errWrongResult, i, got[i], q.want)
 	}
 	return err
 }
@@ -71,7 +73,7 @@ func (q *request) step(s *gpu.Session) error {
 		}
 		return errors.Join(s.Replay(graph), old.Close(), graph.Close())
 	case 2:
-		event, err := s.Record()
+		event, err := s.RecordEvent()
 		if err != nil {
 			return err
 		}

@@ -21,7 +21,7 @@ type circuit struct {
 }
 
 func (r *rig) circuit(p tfhe.Parameters, options tfhe.EvaluatorOptions) circuit {
-	secret, public, err := tfhe.GenerateKeys(p, tfhe.KeyOptions{AllowInsecure: p != tfhe.Default()})
+	secret, public, err := tfhe.GenerateKeys(p, tfhe.KeyOptions{AllowInsecure: p != tfhe.DefaultParameters()})
 	r.ok(err)
 	e, err := tfhe.NewEvaluator(r.s.FHE(), public, options)
 	r.ok(err)
@@ -30,7 +30,7 @@ func (r *rig) circuit(p tfhe.Parameters, options tfhe.EvaluatorOptions) circuit 
 
 // toyTFHE is insecure, and takes a step of blind rotation for each of the given bits.
 func toyTFHE(dimension int) tfhe.Parameters {
-	p := tfhe.Default()
+	p := tfhe.DefaultParameters()
 	p.LWEDimension = dimension
 	return p
 }
@@ -145,6 +145,13 @@ func (suite) TFHEOnTheDevice(t *testing.T) {
 			})
 		}
 		group.Wait()
+		var kept, dropped *tfhe.Ciphertexts
+		r.ok(r.s.Scope(func(s *gpu.Session) error {
+			kept, dropped = c.get(c.On(s.FHE()).Not(a)).Keep(), c.get(c.On(s.FHE()).Not(b))
+			return nil
+		}))
+		c.holds("what a scope kept", kept, "1100")
+		r.fails(errOf(c.Not(dropped)), "Not", gpu.ErrSessionClosed)
 		r.ok(wires.Close())
 		r.fails(errOf(c.And(a, b)), "And", gpu.ErrSessionClosed)
 
@@ -159,7 +166,7 @@ func (suite) TFHEOnTheDevice(t *testing.T) {
 
 func (suite) TFHEWithRealParameters(t *testing.T) {
 	beyondTheSample(t, func(r *rig) {
-		c := r.circuit(tfhe.Default(), tfhe.EvaluatorOptions{})
+		c := r.circuit(tfhe.DefaultParameters(), tfhe.EvaluatorOptions{})
 		defer c.close()
 		c.holds("Nand", c.get(c.Nand(c.encrypt("01"), c.encrypt("11"))), "10")
 	})

@@ -45,11 +45,7 @@ func kzgVectors(agrees func(k *eip4844.KZG, c kzgCase, blobs [][]byte) (bool, er
 	return func(r *rig, file vectorFile) {
 		r.needFullTier()
 		kzgFixture.once.Do(func() { r.loadKZGFixture(file.dir) })
-		s := r.s
-		if r.backend.optimized != nil {
-			s = r.backend.optimized.need(r.T)
-		}
-		k, err := eip4844.New(s.ZK(), kzgFixture.setup, eip4844.Options{})
+		k, err := eip4844.New(r.optimized().s.ZK(), kzgFixture.setup, eip4844.Options{})
 		r.ok(err)
 		defer func() { r.ok(k.Close()) }()
 		for _, c := range decodeAll[kzgCase](r, file) {

@@ -82,9 +82,9 @@ func (r *rig) sameBytes(what any, got, want []byte, err error) {
 }
 
 func runKeyVectors(r *rig, set string, cases latticeCases) {
-	derive := r.signer(set).DeriveKeys
+	derive := r.signer(set).DeriveKeyBatch
 	if strings.HasPrefix(set, "ML-KEM") {
-		derive = r.kem(set).DeriveKeys
+		derive = r.kem(set).DeriveKeyBatch
 	}
 	pairs, err := derive(cases.column(func(c latticeCase) []byte { return slices.Concat(c.D, c.Z, c.Seed, c.SKSeed, c.SKPRF, c.PKSeed) }))
 	r.ok(err)

@@ -86,7 +86,7 @@ func (r *rig) babyBear() *fieldRig[bear.Element] {
 }
 
 func (r *rig) primeField(p uint64) *fieldRig[uint64] {
-	f, err := r.s.ZK().Prime(p)
+	f, err := zk.Prime(r.s.ZK(), p)
 	r.ok(err)
 	prime := new(big.Int).SetUint64(p)
 	fromBig := func(n *big.Int) uint64 { return new(big.Int).Mod(n, prime).Uint64() }

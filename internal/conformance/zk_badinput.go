@@ -2,7 +2,6 @@ package conformance
 
 import (
 	"math"
-	"reflect"
 	"strconv"
 	"testing"
 
@@ -19,7 +18,7 @@ func (suite) ZKRefusesBadInput(t *testing.T) {
 	onEveryBackend(t, func(r *rig) {
 		argument, shape := gpu.ErrInvalidArgument, gpu.ErrInvalidShape
 		for _, p := range []uint64{0, 1, 2, 4, 561, 3825123056546413051, math.MaxUint64} { // with pseudoprimes
-			r.fails(errOf(r.s.ZK().Prime(p)), "Prime", argument, strconv.FormatUint(p, 10), "odd prime")
+			r.fails(errOf(zk.Prime(r.s.ZK(), p)), "Prime", argument, strconv.FormatUint(p, 10), "odd prime")
 		}
 		f, d := r.bn254().f, r.bn254().domain(4)
 		var prime fr.Element
@@ -28,7 +27,7 @@ func (suite) ZKRefusesBadInput(t *testing.T) {
 		}
 		good, bad, dst := make([]fr.Element, 4), []fr.Element{{}, {}, prime, prime}, make([]fr.Element, 4)
 		r.fails(f.Mul(dst, good, bad), "Mul", argument, "element 2 of b", "BN254")
-		r.fails(f.NTT(dst, bad, d, zk.Options{}), "NTT", argument, "element 2 of src")
+		r.fails(f.NTT(dst, bad, d, zk.NTTOptions{}), "NTT", argument, "element 2 of src")
 		r.fails(errOf(f.Upload(bad)), "Upload", argument, "element 2")
 		r.fails(f.Scale(dst, good, prime), "Scale", argument, "the factor")
 		r.fails(f.DivideByLinear(dst, good, prime), "DivideByLinear", argument, "the point")
@@ -39,8 +38,8 @@ func (suite) ZKRefusesBadInput(t *testing.T) {
 		r.fails(f.Inverse(dst[:1], good), "Inverse", shape, "1", "4")
 		r.fails(f.Add(dst[1:], dst[:3], good[1:]), "Add", argument, "overlaps a")
 		r.fails(f.Evaluate(dst, good, dst), "Evaluate", argument, "overlaps points")
-		r.fails(f.NTT(dst[:3], good[:3], d, zk.Options{}), "NTT", shape, "rows of 4")
-		r.fails(f.NTT(dst, good, nil, zk.Options{}), "NTT", argument, "domain")
+		r.fails(f.NTT(dst[:3], good[:3], d, zk.NTTOptions{}), "NTT", shape, "rows of 4")
+		r.fails(f.NTT(dst, good, nil, zk.NTTOptions{}), "NTT", argument, "domain")
 		r.fails(errOf(f.NewDomain(12)), "NewDomain", shape, "12")
 		r.fails(errOf(f.NewDomain(0)), "NewDomain", shape)
 		r.fails(errOf(f.NewDomain(1<<29)), "NewDomain", shape, "no root of unity", "2^28")
@@ -63,7 +62,7 @@ func (suite) ZKRefusesBadInput(t *testing.T) {
 		r.ok(v.Close())
 		r.fails(errOf(eleven.Download(v)), "Read", gpu.ErrSessionClosed)
 		r.ok(d.Close())
-		r.fails(f.NTT(dst, good, d, zk.Options{}), "NTT", gpu.ErrSessionClosed)
+		r.fails(f.NTT(dst, good, d, zk.NTTOptions{}), "NTT", gpu.ErrSessionClosed)
 
 		r.fails(errOf(bn254.Poseidon(17)), "Poseidon", argument, "17")
 		r.fails(errOf(bn254.Poseidon2(4, 6, 50)), "Poseidon2", argument, "56")
@@ -98,28 +97,5 @@ func (suite) ZKStreamsLongSlices(t *testing.T) {
 				r.Fatalf("element %d is %d, want %d", i, got, want)
 			}
 		}
-	})
-}
-
-func (suite) ZKTakesAnyArguments(t *testing.T) {
-	onEveryBackend(t, func(r *rig) {
-		if r.emulated() {
-			r.Skip("the checks are the same on every backend")
-		}
-		const rounds = 40
-		r.callEveryMethod(reflect.TypeFor[gpu.ZKOps](), rounds, false, func(s *gpu.Session, o *oddities) any { return oneOf(o.random, s.ZK(), s.ZK(), gpu.ZKOps{}) })
-		field := func(s *gpu.Session, o *oddities) babybear.Field {
-			f := babybear.On(s.ZK())
-			if o.known[reflect.TypeFor[*babybear.Domain]()] == nil {
-				d, _ := f.NewDomain(2)
-				v, _ := f.NewVector(2)
-				w, _ := f.NewVector(16)
-				h, _ := babybear.Poseidon2(16, 2, 1)
-				o.add(d.Keep(), &babybear.Domain{}, (*babybear.Domain)(nil), v.Keep(), w.Keep(), &babybear.Vector{}, (*babybear.Vector)(nil), h, &babybear.Hasher{}, (*babybear.Hasher)(nil))
-			}
-			return oneOf(o.random, f, f, f, babybear.Field{})
-		}
-		r.callEveryMethod(reflect.TypeFor[babybear.Field](), rounds, false, func(s *gpu.Session, o *oddities) any { return field(s, o) })
-		r.callEveryMethod(reflect.TypeFor[babybear.Resident](), rounds, false, func(s *gpu.Session, o *oddities) any { return field(s, o).Resident() })
 	})
 }

@@ -67,7 +67,7 @@ func (r *rig) onCPU() *gpu.Session {
 
 // hashes checks a batch of hashes, and a tree, against a reference for one.
 func (r *fieldRig[E]) hashes(h *zk.Hasher[E], reference func(inputs []E) []E) {
-	inputs, outputs := h.Digest()
+	inputs, outputs := h.Lengths()
 	above := func(level []E) (digests []E) {
 		for row := range slices.Chunk(level, inputs) {
 			digests = append(digests, reference(row)...)

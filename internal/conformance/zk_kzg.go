@@ -50,7 +50,7 @@ func testKZG[P, E comparable, Proof ~zk.Opening[P, E], Key any, Gnark interface{
 		r.ok(err)
 		vector, err := r.g.Scalars().Upload(polynomial)
 		r.ok(err)
-		again, err := k.OpenResident(key, vector, points[i])
+		again, err := k.OpenVector(key, vector, points[i])
 		r.ok(err)
 		padded := append(polynomial, make([]E, max(2-n, 0))...)
 		wantCommitment, err := gnark.Commit(padded)
@@ -87,7 +87,7 @@ func testKZG[P, E comparable, Proof ~zk.Opening[P, E], Key any, Gnark interface{
 	r.fails(errOf(k.Commit(key, long)), "Commit", gpu.ErrInvalidShape)
 	r.fails(errOf(k.Open(key, long, points[0])), "Open", gpu.ErrInvalidShape)
 	r.fails(errOf(k.Open(nil, nil, points[0])), "Open", gpu.ErrInvalidArgument)
-	r.fails(errOf(k.OpenResident(key, nil, points[0])), "OpenResident", gpu.ErrInvalidArgument)
+	r.fails(errOf(k.OpenVector(key, nil, points[0])), "OpenVector", gpu.ErrInvalidArgument)
 	r.fails(errOf(k.Verify(nil, nil, nil, nil)), "Verify", gpu.ErrInvalidArgument)
 	r.fails(errOf(k.Verify(new(Key), commitments, proofs, points)), "Verify", gpu.ErrInvalidArgument)
 	r.fails(errOf(k.Verify(vk, commitments, proofs[1:], points)), "Verify", gpu.ErrInvalidShape)
@@ -128,10 +128,10 @@ func (suite) Blobs(t *testing.T) {
 				return points
 			}
 		}
-		commitments := expect("commitment", toysetup.Secret, 0, 0, 0)(k.BlobsToCommitments(blobs))
-		proofs := expect("proof", 1, 0, 0, 0)(k.ComputeBlobProofs(blobs, commitments))
+		commitments := expect("commitment", toysetup.Secret, 0, 0, 0)(k.BlobToCommitmentBatch(blobs))
+		proofs := expect("proof", 1, 0, 0, 0)(k.ComputeBlobProofBatch(blobs, commitments))
 		for _, want := range [][]bool{wellFormed, {true, false, false, false}} {
-			verdicts, err := k.On(r.s.ZK()).VerifyBlobProofs(blobs, commitments, proofs)
+			verdicts, err := k.On(r.s.ZK()).VerifyEachBlobProof(blobs, commitments, proofs)
 			r.ok(err)
 			for i, verdict := range verdicts {
 				if verdict.Valid != want[i] || (verdict.Err == nil) != wellFormed[i] {
@@ -142,7 +142,7 @@ func (suite) Blobs(t *testing.T) {
 		}
 
 		if !r.emulated() { // more blobs than are held at a time
-			results, err := k.BlobsToCommitments(append(slices.Repeat(blobs[2:3], 129), identity))
+			results, err := k.BlobToCommitmentBatch(append(slices.Repeat(blobs[2:3], 129), identity))
 			if r.ok(err); !bytes.Equal(results[128].Point[:], commitments[2]) || !bytes.Equal(results[129].Point[:], commitments[0]) {
 				r.Errorf("the last of many commitments are %v", results[128:])
 			}
@@ -153,10 +153,11 @@ func (suite) Blobs(t *testing.T) {
 		r.fails(errOf(k.VerifyProof(outsider[:], identity[:32], identity[:32], proofs[0])), "VerifyProof", zk.ErrOutsideSubgroup, "commitment")
 		r.fails(errOf(k.VerifyBlobProof(blobs[2], commitments[2], nil)), "VerifyBlobProof", zk.ErrPointLength, "proof")
 		r.fails(errOf(k.VerifyBlobProofBatch(blobs[1:3], commitments[1:3], proofs[1:3])), "VerifyBlobProofBatch", gpu.ErrInvalidArgument, "item 0")
-		r.fails(errOf(k.ComputeBlobProofs(blobs, nil)), "ComputeBlobProofs", gpu.ErrInvalidShape)
+		r.fails(errOf(k.ComputeBlobProofBatch(blobs, nil)), "ComputeBlobProofBatch", gpu.ErrInvalidShape)
 		r.fails(errOf(eip4844.New(r.s.ZK(), &eip4844.Setup{}, eip4844.Options{})), "New", gpu.ErrInvalidArgument)
 		r.fails(errOf((*eip4844.KZG)(nil).BlobToCommitment(identity)), "BlobToCommitment", gpu.ErrInvalidArgument)
 		r.ok(k.Close())
 		r.fails(errOf(k.BlobToCommitment(identity)), "BlobToCommitment", gpu.ErrSessionClosed)
+		r.fails(errOf(k.VerifyProof(nil, nil, nil, nil)), "VerifyProof", gpu.ErrSessionClosed)
 	})
 }

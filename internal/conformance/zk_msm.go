@@ -72,10 +72,10 @@ func (r *groupRig[P, E]) batches() {
 	logs, scalars, sums := r.uniform(rows*length), r.uniform(rows*length), make([]P, rows)
 	clear(logs[1:2])
 	points := r.points(logs...)
-	r.ok(r.g.BatchMSM(sums, points, scalars))
+	r.ok(r.g.MSMBatch(sums, points, scalars))
 	r.expect("points for each row", sums, r.dots(rows, logs, scalars)...)
 	want := r.dots(rows, logs[:length], scalars)
-	r.ok(r.g.BatchMSM(sums, points[:length], scalars))
+	r.ok(r.g.MSMBatch(sums, points[:length], scalars))
 	r.expect("shared points", sums, want...)
 
 	vector, err := r.g.Scalars().Upload(scalars)
@@ -83,7 +83,7 @@ func (r *groupRig[P, E]) batches() {
 	for _, copies := range tables {
 		bases, err := r.g.NewBases(points[:length+1], zk.BasesOptions{Precompute: copies})
 		r.ok(err)
-		r.ok(r.g.ResidentMSM(sums, bases, vector))
+		r.ok(r.g.FixedMSMVector(sums, bases, vector))
 		r.expect(fmt.Sprint("a vector, with multiples: ", copies), sums, want...)
 		r.ok(r.g.FixedMSM(sums[:1], bases, scalars[:length+1]))
 		r.expect(fmt.Sprint("all bases, with multiples: ", copies), sums[:1], r.dots(1, logs, scalars[:length+1])...)
@@ -102,7 +102,7 @@ func (suite) MSMOfManyRows(t *testing.T) {
 		g := r.bn254G1()
 		logs, scalars := g.uniform(rows), append(g.drawn(rows-8, g.number(0), g.number(-5), g.number(77)), g.uniform(8)...)
 		sums := g.points(logs...)
-		r.ok(g.g.BatchMSM(sums, g.points(logs...), scalars))
+		r.ok(g.g.MSMBatch(sums, g.points(logs...), scalars))
 		g.expect("rows of one", sums, g.dots(rows, logs, scalars)...)
 	})
 }

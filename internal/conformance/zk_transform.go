@@ -60,7 +60,7 @@ func (r *fieldRig[E]) valuesOn(d *zk.Domain[E], coefficients []E, coset bool) []
 	if size > 1 && r.point(d, size/2, false) != r.small(-1) {
 		r.Fatalf("%v is no root of unity of order %d", d.Root(), size)
 	}
-	r.ok(r.f.NTT(values, values, d, zk.Options{Coset: coset}))
+	r.ok(r.f.NTT(values, values, d, zk.NTTOptions{Coset: coset}))
 	for range 4 {
 		if i := r.random.IntN(len(values)); values[i] != r.valueAt(coefficients[i-i%size:][:size], r.point(d, i%size, coset)) {
 			r.Fatalf("value %d on a domain of %d is wrong", i, size)
@@ -87,7 +87,7 @@ func (r *fieldRig[E]) transforms() {
 				if logSize > 10 && coset != order&1 {
 					continue
 				}
-				options := zk.Options{Coset: coset == 1, ReversedInput: order&1 != 0, ReversedOutput: order&2 != 0}
+				options := zk.NTTOptions{Coset: coset == 1, ReversedInput: order&1 != 0, ReversedOutput: order&2 != 0}
 				what, inPlace := fmt.Sprintf("NTT of %d with %+v", size, options), r.random.IntN(2) == 0
 				r.check(what, inOrder(values[coset], size, options.ReversedOutput), inOrder(coefficients, size, options.ReversedInput), nil, inPlace,
 					func(o onSlices[E]) error { return o.NTT(o.dst, o.a, d, options) },
@@ -104,7 +104,7 @@ func (r *fieldRig[E]) transforms() {
 	d, err := r.f.NewShiftedDomain(8, shift)
 	r.ok(err)
 	coefficients, values := r.elements(8), make([]E, 8)
-	r.ok(r.f.NTT(values, coefficients, d, zk.Options{Coset: true}))
+	r.ok(r.f.NTT(values, coefficients, d, zk.NTTOptions{Coset: true}))
 	r.same("a coset of one's own", values[:2], []E{r.valueAt(coefficients, shift), r.valueAt(coefficients, r.mul(shift, d.Root()))})
 }
 
@@ -124,10 +124,10 @@ func inThreePasses[E comparable](r *fieldRig[E], logSize int) {
 	size := 1 << logSize
 	d, coefficients := r.domain(size), r.elements(size)
 	got := slices.Clone(coefficients)
-	r.ok(r.f.NTT(got, got, d, zk.Options{Coset: true}))
+	r.ok(r.f.NTT(got, got, d, zk.NTTOptions{Coset: true}))
 	r.same("NTT", got, r.valuesOn(d, coefficients, true))
 	got = inOrder(got, size, true)
-	r.ok(r.f.InverseNTT(got, got, d, zk.Options{Coset: true, ReversedInput: true}))
+	r.ok(r.f.InverseNTT(got, got, d, zk.NTTOptions{Coset: true, ReversedInput: true}))
 	r.same("InverseNTT", got, coefficients)
 }
 

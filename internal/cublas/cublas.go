@@ -10,6 +10,7 @@ import (
 
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/internal/dl"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/kernels/dtype"
 )
 
@@ -80,7 +81,7 @@ func Open(name string, device int) (*Library, error) {
 		l.procs[f], err = loaded.Require(functionNames[f])
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w: cuBLASLt: %w", driver.ErrNotSupported, err)
+		return nil, errs.Unsupported("cuBLASLt: %w", err)
 	}
 	known, _ := opened.LoadOrStore(libraryKey{name, device}, l)
 	return known.(*Library), nil

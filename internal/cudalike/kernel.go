@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // Kernel is one function of a loaded module.
@@ -40,7 +41,7 @@ func (d *Device) CheckFits(p *driver.Program) error {
 	default:
 		return nil
 	}
-	return fmt.Errorf("%w: %s needs %s", driver.ErrNotSupported, p.Name, need)
+	return errs.Unsupported("%s needs %s", p.Name, need)
 }
 
 // Entry returns the name of a program's kernel in its module.

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // paramBlock is a kernel's parameters in the one buffer that LaunchKernel
@@ -42,8 +43,7 @@ func (p *paramBlock) fill(k *Kernel, l *driver.Launch) uintptr {
 func (s *stream) Launch(loaded driver.Kernel, l *driver.Launch) error {
 	k := loaded.(*Kernel)
 	if len(l.Buffers) != len(k.addresses) || len(l.Args) != k.argsSize {
-		return fmt.Errorf("%w: %s takes %d buffers and %d bytes of arguments, not %d and %d",
-			driver.ErrInvalidArgument, k.name, len(k.addresses), k.argsSize, len(l.Buffers), len(l.Args))
+		return errs.BadArgument("%s takes %d buffers and %d bytes of arguments, not %d and %d", k.name, len(k.addresses), k.argsSize, len(l.Buffers), len(l.Args))
 	}
 	if s.params == nil {
 		s.params = new(paramBlock)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 const (
@@ -51,7 +52,7 @@ const (
 // or says how the two differ.
 func (k *Kernel) Match(p *driver.Program, signature []Slot) error {
 	differ := func(format string, args ...any) error {
-		return fmt.Errorf("%w: %s: %s", driver.ErrInvalidArgument, p.Foreign.Entry, fmt.Sprintf(format, args...))
+		return errs.BadArgument("%s: %s", p.Foreign.Entry, fmt.Sprintf(format, args...))
 	}
 	if len(signature) != len(p.Foreign.Params) {
 		return differ("it takes %d parameters, not %d", len(signature), len(p.Foreign.Params))
@@ -61,7 +62,7 @@ func (k *Kernel) Match(p *driver.Program, signature []Slot) error {
 		slot := signature[i]
 		switch {
 		case slot.Offset < 0 || slot.Size < 0 || slot.Size > maxParamsSize-slot.Offset:
-			return fmt.Errorf("%w: %s takes more than %d bytes of parameters", driver.ErrNotSupported, p.Foreign.Entry, maxParamsSize)
+			return errs.Unsupported("%s takes more than %d bytes of parameters", p.Foreign.Entry, maxParamsSize)
 		case param.IsBuffer() && (slot.Kind == Value || slot.Size != addressSize):
 			return differ("parameter %d is a value of %d bytes, not a buffer", i, slot.Size)
 		case param.IsBuffer():

@@ -6,6 +6,7 @@ import (
 
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/internal/dl"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // memoryAlignment is what kernels assume of an allocation. A wide load from a
@@ -51,7 +52,7 @@ func deviceAddress(r driver.Range) uintptr {
 func (d *Device) BorrowMemory(address uint64, size int, check func(address uint64, size int) error) (driver.Memory, error) {
 	var err error
 	if size <= 0 || address%memoryAlignment != 0 {
-		err = fmt.Errorf("%w: the size must be positive and the address aligned to %d bytes", driver.ErrInvalidArgument, memoryAlignment)
+		err = errs.BadArgument("the size must be positive and the address aligned to %d bytes", memoryAlignment)
 	} else if err = check(address, size); err == nil {
 		return &memory{context: d.Context, address: address, borrowed: true}, nil
 	}

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 type stream struct {
@@ -38,8 +39,7 @@ func (d *Device) BorrowStream(handle uintptr, check func(handle uintptr) error) 
 }
 
 // ErrPerThreadStream refuses the handle [StreamPerThread].
-var ErrPerThreadStream = fmt.Errorf("%w: the per-thread stream keeps no order for a goroutine, which moves between threads",
-	driver.ErrInvalidArgument)
+var ErrPerThreadStream = errs.BadArgument("the per-thread stream keeps no order for a goroutine, which moves between threads")
 
 func (s *stream) Handle() uintptr { return s.handle }
 

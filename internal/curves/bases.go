@@ -6,7 +6,7 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
-	"github.com/puregpu/puregpu/kernels/field"
+	"github.com/puregpu/puregpu/internal/kernels/field"
 )
 
 // Bases is points on a device, in as many buffers as its limit on their size demands. There is at least one.
@@ -93,8 +93,9 @@ func (g *Group[P, E]) FixedMSM(q device.Queue, sums []P, bases *Bases, scalars S
 		defer batch.Free(uploaded)
 		values = uploaded.Span()
 	}
-	err = q.RunHost(device.HostTask{Run: func(ctx context.Context) error {
-		return g.MSMOnHost(ctx, device.Elements[P](dst.HostBytes()), device.Elements[P](points.HostBytes())[:length], device.Elements[E](values.HostBytes()))
+	const windows = 16
+	err = adding(q, g.kernels.weight, len(sums)*length*windows).RunHost(device.HostTask{Run: func(ctx context.Context) error {
+		return g.MSMOnHost(ctx, q.Context(), device.Elements[P](dst.HostBytes()), device.Elements[P](points.HostBytes())[:length], device.Elements[E](values.HostBytes()))
 	}}, []device.Span{dst}, points, values)
 	if err != nil {
 		return err

@@ -85,22 +85,31 @@ func (g *Group[P, E]) MarkOutsidersOnHost(ctx context.Context, outside []bool, p
 	return onAllCores(ctx, len(points), 1, func(i, _ int) { outside[i] = !g.IsInSubgroup(&points[i]) })
 }
 
-// hostChunk bounds a call of gnark-crypto, which cannot be stopped. It is long enough to lose nothing.
-const hostChunk = 1 << 22
+// hostChunk bounds a call of gnark-crypto, which cannot be stopped. Under a context that can end, it is a few
+// seconds of each core's work at most, which costs up to a fifth more on a machine with few. Otherwise it loses nothing.
+func (g *Group[P, E]) hostChunk(view context.Context, cores int) int {
+	const longest = 1 << 22
+	if view.Done() == nil {
+		return longest
+	}
+	return min(cores<<18/g.kernels.weight, longest)
+}
 
 // MSMOnHost sets each sum from its row of scalars. points has one row, or one for each sum.
-func (g *Group[P, E]) MSMOnHost(ctx context.Context, sums, points []P, scalars []E) error {
+// view is the context of the call, and ctx the one that stops the work.
+func (g *Group[P, E]) MSMOnHost(ctx, view context.Context, sums, points []P, scalars []E) error {
 	length, failures := len(scalars)/len(sums), make([]error, len(sums))
 	grain, tasks := len(sums), 0 // one row at a time on all cores
 	if len(sums) >= 4*parallel.Workers() {
 		grain, tasks = 1, 1
 	}
+	chunk := g.hostChunk(view, cmp.Or(tasks, parallel.Workers()))
 	err := onAllCores(ctx, len(sums), grain, func(start, end int) {
 		for row := start; row < end; row++ {
 			bases, weights := points[row*length%len(points):][:length], scalars[row*length:][:length]
 			var sum [2]P
-			for first := 0; first < length && failures[row] == nil && ctx.Err() == nil; first += hostChunk {
-				last := min(first+hostChunk, length)
+			for first := 0; first < length && failures[row] == nil && ctx.Err() == nil; first += chunk {
+				last := min(first+chunk, length)
 				sum[1], failures[row] = g.MultiExp(bases[first:last], weights[first:last], tasks)
 				g.Add(sum[:1], sum[:1], sum[1:])
 			}

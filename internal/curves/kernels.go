@@ -4,9 +4,10 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/algebra"
+	"github.com/puregpu/puregpu/internal/kernels/field"
+	"github.com/puregpu/puregpu/internal/kernels/msm"
 	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/field"
-	"github.com/puregpu/puregpu/kernels/msm"
 )
 
 type (
@@ -35,16 +36,28 @@ func KernelsOf[A, S any](
 	return Kernels{
 		pointSize: sizeOf[A](), weight: weight,
 		accumulate: func(q device.Queue, sums, bases, sorted, starts device.Span, l msm.Layout) error {
+			q = adding(q, weight, entries(sorted).Len())
 			return accumulate(q, device.Cover(int(l.Threads), msm.GroupSize), device.Slice[S](sums), device.Slice[A](bases), entries(sorted), words(starts), l)
 		},
 		reduce: func(q device.Queue, sums, sorted, starts device.Span, s msm.Step) error {
+			additions := msm.FanIn
+			if s.Stage == msm.Weigh || s.Stage == msm.Collect {
+				additions = 2 * int(s.SetBits+1) * max(int(s.Span), 1) // with their doublings
+			}
+			q = adding(q, weight, int(s.Tasks)*additions)
 			return reduce(q, device.Cover(int(s.Tasks), msm.GroupSize), device.Slice[S](sums), entries(sorted), words(starts), s)
 		},
 		multiply: func(q device.Queue, results, points, addends, scalars device.Span, common field.Words) error {
-			grid := device.Cover(device.Slice[A](results).Len(), msm.GroupSize)
-			return multiply(q, grid, device.Slice[A](results), device.Slice[A](points), device.Slice[A](addends), numbers(scalars), common)
+			count := device.Slice[A](results).Len()
+			const additions = 2 * 8 * scalarSize
+			return multiply(adding(q, weight, count*additions), device.Cover(count, msm.GroupSize), device.Slice[A](results), device.Slice[A](points), device.Slice[A](addends), numbers(scalars), common)
 		},
 	}
+}
+
+// adding returns q for work of so many additions in a group of a weight.
+func adding(q device.Queue, weight, additions int) device.Queue {
+	return q.WithCost(plan.Times(additions, weight*entryCost*algebra.ProductCost(scalarSize)))
 }
 
 func (k *Kernels) sumSize() int { return 2 * k.pointSize }
@@ -56,8 +69,6 @@ const (
 )
 
 func sizeOf[T any]() int { return int(unsafe.Sizeof(*new(T))) }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // computeUnits scales the threads and the length of a launch, which keeps far from a desktop's GPU watchdog.
 func computeUnits(q device.Queue) int {

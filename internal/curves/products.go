@@ -6,9 +6,9 @@ import (
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/algebra"
 	"github.com/puregpu/puregpu/internal/batch"
+	"github.com/puregpu/puregpu/internal/kernels/field"
+	"github.com/puregpu/puregpu/internal/kernels/msm"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/kernels/field"
-	"github.com/puregpu/puregpu/kernels/msm"
 )
 
 func (g *Group[P, E]) productsPerLaunch(q device.Queue) int {

@@ -2,12 +2,12 @@ package curves
 
 import (
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/kernels/field"
+	"github.com/puregpu/puregpu/internal/kernels/msm"
+	"github.com/puregpu/puregpu/internal/kernels/msm/gen"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/plan"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/field"
-	"github.com/puregpu/puregpu/kernels/msm"
-	"github.com/puregpu/puregpu/kernels/msm/gen"
 )
 
 // manyRows is where the device's threads overtake the host's cores at the doublings between windows.
@@ -130,7 +130,7 @@ func (r *run) sort(counters, scalars device.Span, digits msm.Digits) error {
 	if err != nil {
 		return err
 	}
-	view, err := r.q.View(counters, dtype.Uint32, &shape)
+	view, err := plan.View(r.q, counters, dtype.Uint32, &shape)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,9 @@
 package curves
 
-import "github.com/puregpu/puregpu/kernels/msm"
+import (
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/msm"
+)
 
 // windows is a way to cut scalars into signed digits. Window w goes to set w%sets of
 // 2^(bits-1) buckets, with the base times 2^(bits·sets·(w/sets)).
@@ -22,13 +25,13 @@ const (
 )
 
 func newWindows(scalarBits, bits, copies int) windows {
-	count := ceilDiv(scalarBits, bits)
-	return windows{bits, count, ceilDiv(count, copies)}
+	count := ints.CeilDiv(scalarBits, bits)
+	return windows{bits, count, ints.CeilDiv(count, copies)}
 }
 
 func (w windows) buckets() int { return w.sets << (w.bits - 1) }
 
-func (w windows) copies() int { return ceilDiv(w.count, w.sets) }
+func (w windows) copies() int { return ints.CeilDiv(w.count, w.sets) }
 
 // limits is what one pass may take of a device.
 type limits struct {
@@ -52,7 +55,7 @@ func (l limits) chunk(w windows) int { return max(min(l.entries/w.count, l.point
 // cheapest picks the windows for rows of a length, given so many multiples of each base.
 func (l limits) cheapest(scalarBits, length, copies int) windows {
 	cost := func(w windows) int {
-		return length*w.count*entryCost + w.buckets()*(bucketCost+reopeningCost*ceilDiv(length, l.chunk(w)))
+		return length*w.count*entryCost + w.buckets()*(bucketCost+reopeningCost*ints.CeilDiv(length, l.chunk(w)))
 	}
 	best := newWindows(scalarBits, leastWindowBits, copies)
 	for bits := leastWindowBits + 1; bits <= mostWindowBits; bits++ {
@@ -71,11 +74,11 @@ type schedule struct {
 }
 
 func (l limits) schedule(w windows, rows, length, longestPart int) schedule {
-	s := schedule{windows: w, rows: 1, chunk: ceilDiv(length, ceilDiv(length, min(l.chunk(w), longestPart)))}
+	s := schedule{windows: w, rows: 1, chunk: ints.CeilDiv(length, ints.CeilDiv(length, min(l.chunk(w), longestPart)))}
 	if s.chunk == length {
 		s.rows = max(min(rows, l.chunk(w)/length, l.buckets/w.buckets()), 1)
 	}
-	s.threads = min(l.threads, ceilDiv(s.entries(), msm.ShortestRun))
+	s.threads = min(l.threads, ints.CeilDiv(s.entries(), msm.ShortestRun))
 	return s
 }
 

@@ -2,10 +2,14 @@
 // pipelines, between runs. Losing an entry is always harmless: one that is
 // missing, damaged or of another version is a miss. Any number of goroutines
 // and processes may share a folder.
+//
+// Entries hold machine code, so each user has a subfolder, and neither that nor
+// an entry is used if anyone else owns it or can write to it.
 package diskcache
 
 import (
 	"bytes"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -16,7 +20,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 )
 
 // MaxEntrySize is the most bytes that one entry holds.
@@ -27,13 +30,14 @@ const (
 	magic      = "puregpu\x01" // the last byte is the version
 	headerSize = len(magic) + sha256.Size + crc32.Size
 
-	partialPrefix = "puregpu-partial-"
-	// A partial file of this age was left by a process that ended while writing.
-	abandonedAfter = time.Hour
+	entrySuffix, partialSuffix = ".cache", ".partial"
 )
 
 // Cache is a folder of entries. A nil Cache is valid, and keeps nothing.
-type Cache struct{ dir string }
+type Cache struct {
+	dir    string
+	limits limits
+}
 
 // Open returns the cache in dir, which is created by the first Put. An empty
 // dir means $PUREGPU_CACHE, or else "puregpu" in the user's cache folder. The
@@ -55,10 +59,10 @@ func Open(dir string) *Cache {
 	if absolute, err := filepath.Abs(dir); err == nil {
 		dir = absolute // the working directory may change
 	}
-	return &Cache{dir: dir}
+	return &Cache{filepath.Join(dir, userFolder()), usualLimits}
 }
 
-// Dir returns the cache's folder, or "" for a nil Cache.
+// Dir returns the folder of this user's entries, or "" for a nil Cache.
 func (c *Cache) Dir() string {
 	if c == nil {
 		return ""
@@ -71,12 +75,17 @@ func (c *Cache) Get(key string) (data []byte, ok bool) {
 	if c == nil {
 		return nil, false
 	}
-	path := c.path(key)
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > int64(headerSize+MaxEntrySize) {
+	folder, err := openPrivate(c.dir)
+	if err != nil {
 		return nil, false
 	}
-	entry, err := os.ReadFile(path)
+	defer func() { _ = folder.Close() }()
+	name := entryName(key)
+	info, err := folder.Lstat(name)
+	if err != nil || !info.Mode().IsRegular() || !isPrivate(info) || info.Size() > int64(headerSize+MaxEntrySize) {
+		return nil, false
+	}
+	entry, err := folder.ReadFile(name)
 	if err != nil || len(entry) < headerSize {
 		return nil, false
 	}
@@ -84,6 +93,7 @@ func (c *Cache) Get(key string) (data []byte, ok bool) {
 	if !bytes.Equal(entry[:headerSize], header(key, data)) {
 		return nil, false
 	}
+	markUsed(folder, info)
 	return data, true
 }
 
@@ -99,21 +109,20 @@ func (c *Cache) Put(key string, data []byte) error {
 	if err := os.MkdirAll(c.dir, 0o700); err != nil {
 		return err
 	}
-	c.removeAbandoned()
-	file, err := os.CreateTemp(c.dir, partialPrefix)
+	folder, err := openPrivate(c.dir)
 	if err != nil {
 		return err
 	}
+	defer func() { _ = folder.Close() }()
+	partial := rand.Text() + partialSuffix
 	// The checksum catches what a power cut leaves, so there is no need to sync.
-	if _, err = file.Write(header(key, data)); err == nil {
-		_, err = file.Write(data)
-	}
-	if err = errors.Join(err, file.Close()); err == nil {
-		err = os.Rename(file.Name(), c.path(key))
+	if err = folder.WriteFile(partial, append(header(key, data), data...), 0o600); err == nil {
+		err = folder.Rename(partial, entryName(key))
 	}
 	if err != nil {
-		_ = os.Remove(file.Name())
+		_ = folder.Remove(partial)
 	}
+	c.limits.enforce(folder)
 	return err
 }
 
@@ -122,30 +131,22 @@ func (c *Cache) Remove(key string) error {
 	if c == nil {
 		return nil
 	}
-	if err := os.Remove(c.path(key)); !errors.Is(err, fs.ErrNotExist) {
-		return err
+	folder, err := openPrivate(c.dir)
+	if err == nil {
+		err = errors.Join(folder.Remove(entryName(key)), folder.Close())
 	}
-	return nil
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }
 
-func (c *Cache) path(key string) string {
+func entryName(key string) string {
 	digest := sha256.Sum256([]byte(key))
-	return filepath.Join(c.dir, hex.EncodeToString(digest[:16])+".cache")
+	return hex.EncodeToString(digest[:16]) + entrySuffix
 }
 
 func header(key string, data []byte) []byte {
 	digest := sha256.Sum256([]byte(key))
 	return binary.LittleEndian.AppendUint32(append([]byte(magic), digest[:]...), crc32.ChecksumIEEE(data))
-}
-
-func (c *Cache) removeAbandoned() {
-	entries, _ := os.ReadDir(c.dir)
-	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), partialPrefix) {
-			continue
-		}
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
-			_ = os.Remove(filepath.Join(c.dir, entry.Name()))
-		}
-	}
 }

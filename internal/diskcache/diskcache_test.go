@@ -2,10 +2,14 @@ package diskcache
 
 import (
 	"bytes"
+	"errors"
+	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -16,6 +20,18 @@ func must(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+func (c *Cache) path(key string) string { return filepath.Join(c.dir, entryName(key)) }
+
+func (c *Cache) has(key string) bool {
+	_, ok := c.Get(key)
+	return ok
+}
+
+func age(t *testing.T, path string, by time.Duration) {
+	t.Helper()
+	must(t, os.Chtimes(path, time.Time{}, time.Now().Add(-by)))
 }
 
 func TestPutGetRemove(t *testing.T) {
@@ -44,11 +60,11 @@ func TestPutGetRemove(t *testing.T) {
 func TestFolderChoice(t *testing.T) {
 	given, fromEnvironment := t.TempDir(), t.TempDir()
 	t.Setenv("PUREGPU_CACHE", fromEnvironment)
-	if Open(given).Dir() != given || Open("").Dir() != fromEnvironment {
+	if filepath.Dir(Open(given).Dir()) != given || filepath.Dir(Open("").Dir()) != fromEnvironment {
 		t.Errorf("got %q and %q", Open(given).Dir(), Open("").Dir())
 	}
 	t.Setenv("PUREGPU_CACHE", "")
-	if base, err := os.UserCacheDir(); err == nil && Open("").Dir() != filepath.Join(base, "puregpu") {
+	if base, err := os.UserCacheDir(); err == nil && Open("").Dir() != filepath.Join(base, "puregpu", userFolder()) {
 		t.Errorf("the default is %q", Open("").Dir())
 	}
 	t.Setenv("PUREGPU_CACHE", "OFF")
@@ -93,39 +109,99 @@ func TestUnusableFolder(t *testing.T) {
 
 func TestAbandonedFilesAreRemoved(t *testing.T) {
 	c := Open(t.TempDir())
-	old := time.Now().Add(-2 * abandonedAfter)
-	times := map[string]time.Time{partialPrefix + "old": old, partialPrefix + "new": time.Now(), "foreign": old}
-	for name, modified := range times {
+	must(t, c.Put("key", nil))
+	ages := map[string]time.Duration{"old" + partialSuffix: 2 * abandonedAfter, "new" + partialSuffix: 0, "foreign": 2 * abandonedAfter}
+	for name, by := range ages {
 		must(t, os.WriteFile(filepath.Join(c.Dir(), name), nil, 0o600))
-		must(t, os.Chtimes(filepath.Join(c.Dir(), name), modified, modified))
+		age(t, filepath.Join(c.Dir(), name), by)
 	}
 	must(t, c.Put("key", nil))
-	for name := range times {
-		if _, err := os.Stat(filepath.Join(c.Dir(), name)); (err != nil) != (name == partialPrefix+"old") {
+	for name := range ages {
+		if _, err := os.Stat(filepath.Join(c.Dir(), name)); (err != nil) != (name == "old"+partialSuffix) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
 }
 
-// A Cache holds no state, so goroutines meet just as processes would.
-func TestWritersNeverMix(t *testing.T) {
-	dir := t.TempDir()
-	var group sync.WaitGroup
-	for writer := range byte(4) {
-		group.Go(func() {
-			c := Open(dir)
-			for range 30 {
-				err := c.Put("key", bytes.Repeat([]byte{writer}, 50_000))
-				got, ok := c.Get("key")
-				// Windows may refuse to replace or to read a file that is in use.
-				if (err != nil || !ok) && runtime.GOOS != "windows" || ok && bytes.Count(got, got[:1]) != 50_000 {
-					t.Errorf("Put gave %v, and Get %d bytes, %v", err, len(got), ok)
+func TestTheLeastRecentlyUsedEntriesMakeRoom(t *testing.T) {
+	const size = 100
+	for _, three := range []limits{{entries: 3, bytes: 1 << 20}, {entries: 100, bytes: 3 * int64(headerSize+size)}} {
+		c := Open(t.TempDir())
+		c.limits = three
+		for i, key := range []string{"used", "unused", "younger"} {
+			must(t, c.Put(key, make([]byte, size)))
+			age(t, c.path(key), time.Duration(9-i)*markEvery)
+		}
+		c.Get("used")
+		must(t, c.Put("new", make([]byte, size)))
+		if !c.has("used") || c.has("unused") || !c.has("younger") || !c.has("new") {
+			t.Errorf("%+v: the wrong entries went", three)
+		}
+	}
+}
+
+const writerVariable = "PUREGPU_TEST_CACHE_WRITER"
+
+// The writers are this test in other processes. They replace and evict each other's entries.
+func TestProcessesNeverMixTheirEntries(t *testing.T) {
+	const size, kept = 50_000, 3
+	if writer := os.Getenv(writerVariable); writer != "" {
+		c, hits := Open(""), 0
+		c.limits.entries = kept
+		_, _ = io.Copy(io.Discard, os.Stdin) // so that all start together
+		for i := range 200 {
+			key := strconv.Itoa(i % (kept + 1))
+			// Windows may refuse to replace a file that is in use.
+			if err := c.Put(key, bytes.Repeat([]byte(writer+key), size)); err != nil && runtime.GOOS != "windows" {
+				t.Fatal(err)
+			}
+			if got, ok := c.Get(key); ok {
+				if hits++; !bytes.Equal(got, bytes.Repeat([]byte{got[0], key[0]}, size)) {
+					t.Fatalf("entry %s has %d bytes that no one wrote", key, len(got))
 				}
+			}
+		}
+		if hits == 0 {
+			t.Error("nothing was ever found")
+		}
+		return
+	}
+	dir := filepath.Join(t.TempDir(), "new")
+	var group sync.WaitGroup
+	waiting, start, err := os.Pipe()
+	must(t, err)
+	for _, writer := range []string{"a", "b", "c"} {
+		var output bytes.Buffer
+		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+		child.Env = append(os.Environ(), "PUREGPU_CACHE="+dir, writerVariable+"="+writer)
+		child.Stdin, child.Stdout, child.Stderr = waiting, &output, &output
+		must(t, child.Start())
+		group.Go(func() {
+			if err := child.Wait(); err != nil {
+				t.Errorf("writer %s: %v\n%s", writer, err, &output)
 			}
 		})
 	}
+	must(t, errors.Join(start.Close(), waiting.Close()))
 	group.Wait()
-	if files, _ := os.ReadDir(dir); len(files) != 1 {
+	if files, _ := os.ReadDir(Open(dir).Dir()); len(files) == 0 || len(files) > kept && runtime.GOOS != "windows" {
 		t.Errorf("the folder holds %v", files)
 	}
+}
+
+// FuzzEntry checks that a file is served only if it is what Put writes.
+func FuzzEntry(f *testing.F) {
+	c := Open(f.TempDir())
+	f.Add(append(header("key", []byte("data")), "data"...))
+	f.Add(header("other", nil))
+	f.Fuzz(func(t *testing.T, file []byte) {
+		must(t, os.MkdirAll(c.dir, 0o700))
+		must(t, os.WriteFile(c.path("key"), file, 0o600))
+		if data, ok := c.Get("key"); ok {
+			must(t, c.Put("key", data))
+			if written, err := os.ReadFile(c.path("key")); !bytes.Equal(written, file) {
+				t.Errorf("%x was served, and Put writes %x, %v", file, written, err)
+			}
+		}
+	})
 }

@@ -4,11 +4,12 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/puregpu/puregpu/cpu/simd"
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
+	"github.com/puregpu/puregpu/internal/kernels/attention"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/kernels/arith"
-	"github.com/puregpu/puregpu/kernels/attention"
+	"github.com/puregpu/puregpu/internal/simd"
 	"github.com/puregpu/puregpu/kernels/dtype"
 	"github.com/puregpu/puregpu/kernels/fmath"
 )
@@ -39,12 +40,12 @@ func (a Attention) Run(ctx context.Context) error {
 	}
 	heads, queries := a.Q.Dims[0]*a.Q.Dims[1], a.Q.Dims[2]
 	rows := attentionQueries
-	for rows > attentionBand && heads*ceilDiv(queries, rows) < 4*parallel.Workers() {
+	for rows > attentionBand && heads*ints.CeilDiv(queries, rows) < 4*parallel.Workers() {
 		rows /= 2
 	}
 	// A key that is read for one query costs about as much as eight products in a tile.
 	products := float64(max(min(rows, queries), 8)) * float64(a.countedKeys(0)+1) * float64(a.Q.Dims[3]+a.V.Dims[3])
-	parallel.For(heads*ceilDiv(queries, rows), int(grainProducts/products)+1, func(start, end int) {
+	parallel.For(heads*ints.CeilDiv(queries, rows), int(grainProducts/products)+1, func(start, end int) {
 		if a.Q.Type == dtype.Float64 {
 			attend(ctx, &vector.Float64, &a, rows, start, end)
 		} else {
@@ -88,8 +89,8 @@ func attend[F fmath.Float](ctx context.Context, ops *simd.Ops[F], a *Attention, 
 	space := workspaces.get()
 	defer workspaces.put(space)
 	w.divide(space[:], min(rows, queries))
-	blocks := ceilDiv(queries, rows)
-	for task := start; task < end; task++ {
+	blocks := ints.CeilDiv(queries, rows)
+	for task := start; task < end && ctx.Err() == nil; task++ {
 		sequence, head := task/blocks/heads, task/blocks%heads
 		keyHead := head / (heads / a.K.Dims[1])
 		w.k, w.v, w.mask = headOf(a.K, sequence, keyHead), headOf(a.V, sequence, keyHead), headOf(a.Mask, sequence, head)
@@ -102,7 +103,7 @@ func attend[F fmath.Float](ctx context.Context, ops *simd.Ops[F], a *Attention, 
 func (w *attender[F]) divide(space []byte, rows int) {
 	typ, width := computeType(w.Q.Type), w.ops.TileCols()
 	take := func(rows, cols int) matrix {
-		size := roundUp(rows*cols*typ.Size(), 64)
+		size := ints.RoundUp(rows*cols*typ.Size(), 64)
 		if size > len(space) {
 			return dense(make([]byte, size), typ, cols)
 		}
@@ -110,12 +111,12 @@ func (w *attender[F]) divide(space []byte, rows int) {
 		space = space[size:]
 		return taken
 	}
-	keys := roundUp(min(attentionKeys, w.K.Dims[2]), width)
+	keys := ints.RoundUp(min(attentionKeys, w.K.Dims[2]), width)
 	w.factor = elements[F](take(1, 1).data)[:1]
 	w.scores, w.bias = take(attentionBand, keys), take(1, keys)
-	w.queries, w.sums = take(rows, w.size), take(rows, roundUp(w.valueSize, width))
+	w.queries, w.sums = take(rows, w.size), take(rows, ints.RoundUp(w.valueSize, width))
 	if !w.inPlace {
-		w.packedKeys, w.packedValues = take(keys/width*w.size, width), take(ceilDiv(w.valueSize, width)*keys, width)
+		w.packedKeys, w.packedValues = take(keys/width*w.size, width), take(ints.CeilDiv(w.valueSize, width)*keys, width)
 	}
 }
 
@@ -206,7 +207,7 @@ func (w *attender[F]) multiply(c, a, strips matrix, stripRows, rows, cols, depth
 		right.Offset = col * stripRows
 		for row := 0; row < rows; row += simd.TileRows {
 			result.Offset, left.Offset = c.offset+row*c.rowStride+col, a.offset+row*a.rowStride
-			w.ops.Tile(&result, &left, &right, min(rows-row, simd.TileRows), min(width, roundUp(cols-col, w.ops.Lanes())), depth, 0, add)
+			w.ops.Tile(&result, &left, &right, min(rows-row, simd.TileRows), min(width, ints.RoundUp(cols-col, w.ops.Lanes())), depth, 0, add)
 		}
 	}
 }

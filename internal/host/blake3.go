@@ -8,8 +8,8 @@ import (
 
 	"github.com/zeebo/blake3"
 
+	"github.com/puregpu/puregpu/internal/kernels/hash"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/kernels/hash"
 )
 
 const (

@@ -3,8 +3,8 @@ package host
 import (
 	"encoding/binary"
 
-	"github.com/puregpu/puregpu/cpu/simd"
-	"github.com/puregpu/puregpu/kernels/hash"
+	"github.com/puregpu/puregpu/internal/kernels/hash"
+	"github.com/puregpu/puregpu/internal/simd"
 )
 
 // blake3Lanes collects chunks or parents, and compresses them side by side.

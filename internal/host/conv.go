@@ -3,9 +3,10 @@ package host
 import (
 	"context"
 
-	"github.com/puregpu/puregpu/cpu/simd"
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/kernels/arith"
+	"github.com/puregpu/puregpu/internal/simd"
 	"github.com/puregpu/puregpu/kernels/dtype"
 )
 
@@ -31,7 +32,7 @@ const (
 
 // ConvBlocks returns about how many independent blocks a result of these sizes has.
 func ConvBlocks(groups, rows, stops int) int {
-	return groups * ceilDiv(rows, convBlockRows) * ceilDiv(stops, convBlockBytes/4)
+	return groups * ints.CeilDiv(rows, convBlockRows) * ints.CeilDiv(stops, convBlockBytes/4)
 }
 
 // Convolve computes c in a reused workspace of 2 MiB for each core. The result
@@ -80,9 +81,9 @@ func convolveIn[T float32 | float64](ctx context.Context, ops *simd.Ops[T], give
 	c.blockCols = min(evenShare(c.stops, rowBytes/sizeOf[T](), ops.TileCols()), rowBytes/sizeOf[T]())
 	c.slabDepth = evenShare(c.PartDepth, depth, 1)
 
-	count := c.Dst.Dims[0] * ceilDiv(c.taps, c.PartDepth) * ceilDiv(c.stops, c.blockCols) * ceilDiv(c.rows, c.blockRows)
+	count := c.Dst.Dims[0] * ints.CeilDiv(c.taps, c.PartDepth) * ints.CeilDiv(c.stops, c.blockCols) * ints.CeilDiv(c.rows, c.blockRows)
 	cost := (c.blockRows + fewRows) * c.blockCols * min(c.PartDepth, grainProducts)
-	parallel.For(count, ceilDiv(grainProducts, cost), c.run)
+	parallel.For(count, ints.CeilDiv(grainProducts, cost), c.run)
 }
 
 func (c *convolution[T]) run(start, end int) {
@@ -91,13 +92,13 @@ func (c *convolution[T]) run(start, end int) {
 	defer stretchLists.put(lists)
 	const quarter = workspaceBytes / 4
 	b := convBlock{stops: lists[0], taps: lists[1], unfolded: space[:quarter], slab: space[quarter : 2*quarter], panel: space[2*quarter : 3*quarter]}
-	down, across, parts := ceilDiv(c.rows, c.blockRows), ceilDiv(c.stops, c.blockCols), ceilDiv(c.taps, c.PartDepth)
+	down, across, parts := ints.CeilDiv(c.rows, c.blockRows), ints.CeilDiv(c.stops, c.blockCols), ints.CeilDiv(c.taps, c.PartDepth)
 	for index := start; index < end; index++ {
 		col, part := index/down%across*c.blockCols, index/down/across%parts
 		b.group, b.row = index/down/across/parts, index%down*c.blockRows
 		b.rows, b.cols = min(c.blockRows, c.rows-b.row), min(c.blockCols, c.stops-col)
 		b.stops = c.Sweep.Stops.cut(b.stops[:0], col, b.cols)
-		b.sums = dense(space[3*quarter:], c.product.typ, roundUp(b.cols, c.product.ops.Lanes()))
+		b.sums = dense(space[3*quarter:], c.product.typ, ints.RoundUp(b.cols, c.product.ops.Lanes()))
 		clear(b.sums.bytes(0, b.rows*b.sums.rowStride))
 		for first, last := part*c.PartDepth, min((part+1)*c.PartDepth, c.taps); first < last; first += c.slabDepth {
 			if c.product.ctx.Err() != nil {

@@ -3,11 +3,12 @@ package host
 import (
 	"math"
 
-	"github.com/puregpu/puregpu/cpu/simd"
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
+	"github.com/puregpu/puregpu/internal/kernels/elementwise"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/kernels/arith"
+	"github.com/puregpu/puregpu/internal/simd"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/elementwise"
 	"github.com/puregpu/puregpu/kernels/fmath"
 )
 
@@ -20,7 +21,7 @@ func Fused(steps []elementwise.Step, numbers dtype.Type, views ...*View) {
 	j.init(views...)
 	count, grain := j.cut(blockElements)
 	run := func(start, end int) { fusedRuns[numbers](j, start, end) }
-	if grain = ceilDiv(grain, 4); count <= grain { // a program costs more than one addition
+	if grain = ints.CeilDiv(grain, 4); count <= grain { // a program costs more than one addition
 		run(0, count)
 	} else {
 		parallel.For(count, grain, run)

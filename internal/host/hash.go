@@ -2,8 +2,6 @@ package host
 
 import (
 	"context"
-	"crypto/sha256"
-	"crypto/sha512"
 	"hash"
 	"io"
 
@@ -19,6 +17,8 @@ const (
 	hashPiece = 1 << 20
 	// hashGrain is about the bytes that take as long to hash as another core takes to join in.
 	hashGrain = 4 << 10
+	// maxLaneBytes bounds how long one message can keep the other lanes idle.
+	maxLaneBytes = 256 << 10
 )
 
 // digestsOf is a batch with the place for its results.
@@ -62,43 +62,4 @@ func sum(ctx context.Context, state hash.Hash, digest, message []byte) {
 func extend(ctx context.Context, state io.ReadWriter, digest, message []byte) {
 	inPieces(ctx, message, state.Write)
 	inPieces(ctx, digest, state.Read)
-}
-
-// SHA256 returns the hasher that takes in prefix before each message.
-func SHA256(prefix ...byte) Hasher {
-	return func(ctx context.Context, digests []byte, messages Messages) error {
-		return hashOnAllCores(ctx, digests, messages, 1, func(b *digestsOf, start, end int) {
-			var joined [256]byte
-			var state hash.Hash
-			copy(joined[:], prefix)
-			for i := start; i < end && ctx.Err() == nil; i++ {
-				switch message, digest := b.At(i), (*[sha256.Size]byte)(b.digest(i)); {
-				case len(prefix) == 0 && len(message) <= hashPiece:
-					*digest = sha256.Sum256(message)
-				case len(prefix)+len(message) <= len(joined):
-					*digest = sha256.Sum256(append(joined[:len(prefix)], message...))
-				default:
-					if state == nil {
-						state = sha256.New()
-					}
-					state.Reset()
-					state.Write(prefix)
-					sum(ctx, state, digest[:], message)
-				}
-			}
-		})
-	}
-}
-
-// SHA512 is a Hasher.
-func SHA512(ctx context.Context, digests []byte, messages Messages) error {
-	return hashOnAllCores(ctx, digests, messages, 1, func(b *digestsOf, start, end int) {
-		for i := start; i < end && ctx.Err() == nil; i++ {
-			if message := b.At(i); len(message) <= hashPiece {
-				*(*[sha512.Size]byte)(b.digest(i)) = sha512.Sum512(message)
-			} else {
-				sum(ctx, sha512.New(), b.digest(i), message)
-			}
-		}
-	})
 }

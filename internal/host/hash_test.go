@@ -3,7 +3,9 @@ package host
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"crypto/sha3"
+	"crypto/sha512"
 	"errors"
 	"math/rand/v2"
 	"slices"
@@ -11,8 +13,8 @@ import (
 
 	"github.com/zeebo/blake3"
 
-	"github.com/puregpu/puregpu/cpu/simd"
-	"github.com/puregpu/puregpu/kernels/keccak"
+	"github.com/puregpu/puregpu/internal/kernels/keccak"
+	"github.com/puregpu/puregpu/internal/simd"
 )
 
 func TestLanesOfEveryWidthAgreeWithTheLibraries(t *testing.T) {
@@ -40,6 +42,40 @@ func TestLanesOfEveryWidthAgreeWithTheLibraries(t *testing.T) {
 		var got [64]byte
 		if PlainBLAKE3().onAllCores(t.Context(), got[:], data); got != blake3.Sum512(data) {
 			t.Errorf("%s: the digest of a long message is wrong", vector.Name)
+		}
+	}
+}
+
+// Lengths pass every case of the padding, counts every number of idle lanes, and a few long messages go to the library.
+func TestSHA2InLanesAgreesWithTheLibrary(t *testing.T) {
+	data := make([]byte, maxLaneBytes+300)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
+	list := [][]byte{nil}
+	for i := range 300 {
+		if list = append(list, data[i:][:i]); i%100 == 50 {
+			list = append(list, data[i:], data[:20*i])
+		}
+	}
+	defer func(selected *simd.Set) { vector = selected }(vector)
+	for _, vector = range simd.Supported() {
+		for _, f := range []struct {
+			hash Hasher
+			want func(m []byte) []byte
+		}{
+			{SHA256(), func(m []byte) []byte { return new(sha256.Sum256(m))[:] }},
+			{SHA256(1), func(m []byte) []byte { return new(sha256.Sum256(append([]byte{1}, m...)))[:] }},
+			{SHA512, func(m []byte) []byte { return new(sha512.Sum512(m))[:] }},
+		} {
+			for _, count := range []int{1, 3, 4, 7, 8, 9, 15, 16, 17, 33, 60, len(list)} {
+				var want []byte
+				for _, message := range list[:count] {
+					want = append(want, f.want(message)...)
+				}
+				got := make([]byte, len(want))
+				if err := f.hash(t.Context(), got, Messages{Count: count, List: list}); err != nil || !bytes.Equal(got, want) {
+					t.Fatalf("%s: of %d digests of %d bytes some are wrong, or %v", vector.Name, count, len(want)/count, err)
+				}
+			}
 		}
 	}
 }

@@ -8,8 +8,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/puregpu/puregpu/cpu/simd"
+	"github.com/puregpu/puregpu/internal/ints"
 	"github.com/puregpu/puregpu/internal/layout"
+	"github.com/puregpu/puregpu/internal/simd"
 	"github.com/puregpu/puregpu/kernels/dtype"
 )
 
@@ -80,7 +81,7 @@ func withStorage(typ dtype.Type, l layout.Layout, margin int) *View {
 	start, end := l.Extent()
 	l.Offset = margin - start
 	size := (end - start + 2*margin) * typ.Size()
-	v := &View{Data: make([]byte, roundUp(size+1, 16))[:size], Type: typ, Layout: l}
+	v := &View{Data: make([]byte, ints.RoundUp(size+1, 16))[:size], Type: typ, Layout: l}
 	for i := range v.Data {
 		v.Data[i] = guardByte
 	}

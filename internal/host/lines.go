@@ -1,6 +1,7 @@
 package host
 
 import (
+	"github.com/puregpu/puregpu/internal/ints"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/parallel"
 )
@@ -23,7 +24,7 @@ func (l *lines) line(index int) matrix { return l.shifted(l.outer.Position(index
 
 // each calls body on all cores for ranges of lines, whose elements cost about so many additions.
 func (l *lines) each(cost int, body func(start, end int)) {
-	parallel.For(l.outer.Count(), ceilDiv(grainElements, max(l.length*cost, 1)), body)
+	parallel.For(l.outer.Count(), ints.CeilDiv(grainElements, max(l.length*cost, 1)), body)
 }
 
 // bitsAt returns a line's element.

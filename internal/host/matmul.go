@@ -3,10 +3,11 @@ package host
 import (
 	"context"
 
-	"github.com/puregpu/puregpu/cpu/simd"
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/kernels/arith"
+	"github.com/puregpu/puregpu/internal/simd"
 	"github.com/puregpu/puregpu/kernels/dtype"
 )
 
@@ -188,14 +189,14 @@ func (p *product[T]) splitDepth(tasks, limit int) {
 // tasks returns the number of blocks, and how many of them are worth another core.
 func (p *product[T]) tasks() (count, grain int) {
 	const overhead = 1 << 11 // of starting a block, in multiplications
-	count = p.cBatch.Count() * ceilDiv(p.m, p.blockRows) * ceilDiv(p.n, p.blockCols) * p.parts
+	count = p.cBatch.Count() * ints.CeilDiv(p.m, p.blockRows) * ints.CeilDiv(p.n, p.blockCols) * p.parts
 	// Reading b costs about as much as a few more rows.
 	cost := (p.blockRows+fewRows)*p.blockCols*min(p.k/p.parts, grainProducts) + overhead
-	return count, ceilDiv(grainProducts, cost)
+	return count, ints.CeilDiv(grainProducts, cost)
 }
 
 func (p *product[T]) task(index int) block {
-	down, across := ceilDiv(p.m, p.blockRows), ceilDiv(p.n, p.blockCols)
+	down, across := ints.CeilDiv(p.m, p.blockRows), ints.CeilDiv(p.n, p.blockCols)
 	part, index := index%p.parts, index/p.parts
 	batch, row, col := index/across/down, index/across%down*p.blockRows, index%across*p.blockCols
 	first, last := p.partStart(part), p.partStart(part+1)
@@ -225,7 +226,7 @@ func (p *product[T]) run(start, end int) {
 		// Finding a task can cost more than a small product, so step along the batch.
 		work, stop := p.task(index), index+1
 		if wholeProducts {
-			stop = min(roundUp(stop, p.cBatch.Dims[last]), end)
+			stop = min(ints.RoundUp(stop, p.cBatch.Dims[last]), end)
 		}
 		for ; index < stop; index++ {
 			if p.ctx.Err() != nil {

@@ -1,6 +1,6 @@
 package host
 
-import "github.com/puregpu/puregpu/kernels/arith"
+import "github.com/puregpu/puregpu/internal/kernels/arith"
 
 // With few rows in a, each element of b is used too seldom to repay packing. These
 // methods read b once, where it lies, so memory bandwidth is their limit.

@@ -1,8 +1,9 @@
 package host
 
 import (
-	"github.com/puregpu/puregpu/cpu/simd"
+	"github.com/puregpu/puregpu/internal/ints"
 	"github.com/puregpu/puregpu/internal/parallel"
+	"github.com/puregpu/puregpu/internal/simd"
 )
 
 // A slab of b, packed, stays in the second-level cache while every row of a block
@@ -37,20 +38,22 @@ func (p *product[T]) planTiles() {
 		case count > 4*(parallel.Workers()-1) || narrow && p.blockRows <= simd.TileRows:
 			return
 		case narrow || p.blockRows > 2*p.blockCols:
-			p.blockRows = roundUp(ceilDiv(p.blockRows, 2), simd.TileRows)
+			p.blockRows = ints.RoundUp(ints.CeilDiv(p.blockRows, 2), simd.TileRows)
 		default:
-			p.blockCols = roundUp(ceilDiv(p.blockCols, 2), tileCols)
+			p.blockCols = ints.RoundUp(ints.CeilDiv(p.blockCols, 2), tileCols)
 		}
 	}
 }
 
 // evenShare cuts n into the fewest pieces of at most limit, and returns a size
 // for them that is a multiple of unit, as limit is.
-func evenShare(n, limit, unit int) int { return roundUp(ceilDiv(n, ceilDiv(n, limit)), unit) }
+func evenShare(n, limit, unit int) int {
+	return ints.RoundUp(ints.CeilDiv(n, ints.CeilDiv(n, limit)), unit)
+}
 
 func (p *product[T]) multiplyTiles(w *block, space []byte) {
 	slab, panel, spare := space[:slabBytes], space[slabBytes:][:panelBytes], space[slabBytes+panelBytes:]
-	width := roundUp(w.n, p.ops.Lanes())
+	width := ints.RoundUp(w.n, p.ops.Lanes())
 	sums, inPlace := w.c, w.c.hasRowsOf(p.typ) && width == w.n && p.epilogue == nil
 	if !inPlace {
 		sums = dense(spare, p.typ, width)

@@ -3,7 +3,7 @@ package host
 import (
 	"unsafe"
 
-	"github.com/puregpu/puregpu/cpu/simd"
+	"github.com/puregpu/puregpu/internal/simd"
 	"github.com/puregpu/puregpu/kernels/dtype"
 )
 
@@ -104,7 +104,3 @@ func elements[T simd.Number](data []byte) []T {
 func sizeOf[T simd.Number]() int { return int(unsafe.Sizeof(T(0))) }
 
 func abs(n int) int { return max(n, -n) }
-
-func ceilDiv(n, by int) int { return (n + by - 1) / by }
-
-func roundUp(n, multiple int) int { return ceilDiv(n, multiple) * multiple }

@@ -4,8 +4,9 @@ import (
 	"context"
 	"encoding/binary"
 
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/kernels/arith"
 	"github.com/puregpu/puregpu/kernels/dtype"
 )
 
@@ -26,7 +27,7 @@ func Pool(ctx context.Context, p *Pooling) error {
 	const blockStops = blockElements / 2
 	stops, taps := p.Sweep.Stops.count(), p.Sweep.Taps.count()
 	u := unfolding{p.X, p.Sweep.Bounds, p.Sweep.Stops.innerStrides(), binary.LittleEndian.AppendUint64(nil, p.Identity)}
-	parallel.For(ceilDiv(stops, blockStops), ceilDiv(grainElements/blockStops, taps), func(start, end int) {
+	parallel.For(ints.CeilDiv(stops, blockStops), ints.CeilDiv(grainElements/blockStops, taps), func(start, end int) {
 		lists := stretchLists.get()
 		defer stretchLists.put(lists)
 		for first := start * blockStops; first < min(end*blockStops, stops); first += blockStops {

@@ -4,9 +4,10 @@ import (
 	"context"
 	"encoding/binary"
 
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/quant"
 	"github.com/puregpu/puregpu/internal/parallel"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/quant"
 )
 
 // grainBlocks is how many quantized blocks are converted together.
@@ -76,7 +77,7 @@ func dotBlocks(ctx context.Context, dst, a, blocks *View, f quant.Format, e *Epi
 	const width = 32
 	n, k := dst.Dims[dst.Rank-1], a.Dims[a.Rank-1]
 	rows, p := dst.Count()/n, product[float32]{typ: dtype.Float32, epilogue: e}
-	parallel.For(n, roundUp(ceilDiv(grainProducts, k+1), width), func(start, end int) {
+	parallel.For(n, ints.RoundUp(ints.CeilDiv(grainProducts, k+1), width), func(start, end int) {
 		space := make([]byte, rows*width*4)
 		sums := elements[float32](space)
 		for ; start < end && ctx.Err() == nil; start += width {

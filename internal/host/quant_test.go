@@ -5,9 +5,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/puregpu/puregpu/internal/kernels/quant"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/quant"
 )
 
 // BenchmarkQuantizedMatVec counts the bytes of the weight, with a float32 one as the yardstick.

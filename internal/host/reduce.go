@@ -3,10 +3,11 @@ package host
 import (
 	"math"
 
-	"github.com/puregpu/puregpu/cpu/simd"
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/kernels/arith"
+	"github.com/puregpu/puregpu/internal/simd"
 	"github.com/puregpu/puregpu/kernels/dtype"
 )
 
@@ -94,7 +95,7 @@ func reduceIn[T simd.Number](ops *simd.Ops[T], op arith.Reduction, dst, src *Vie
 	r.dst, r.src = matrix{data: dst.Data, typ: dst.Type}, matrix{data: src.Data, typ: src.Type}
 	r.plan()
 
-	grain := ceilDiv(2*grainElements, r.count*r.stripCols)
+	grain := ints.CeilDiv(2*grainElements, r.count*r.stripCols)
 	switch {
 	case r.stripParts > 1:
 		new(r).runInParts() // only these copies of r escape
@@ -123,7 +124,7 @@ func (r *reduction[T]) plan() {
 	case r.op != arith.Prod && (r.cols == 1 || r.src.isColumnMajor() && r.rows >= 2*shortRow):
 		limit := blockElements
 		if r.src.transposed().hasRowsOf(r.typ) {
-			limit = grainElements // read in place, so it need not fit a block
+			limit = 2 * grainElements // read in place, so it need not fit a block
 		}
 		r.method, r.leafRows = foldColumns, min(r.rows, limit)
 		r.stripCols = min(r.cols, limit/r.leafRows, blockElements)
@@ -136,7 +137,7 @@ func (r *reduction[T]) plan() {
 		}
 		r.leafRows = blockElements / r.stripCols
 	}
-	r.leavesDown, r.stripsAcross = ceilDiv(r.rows, r.leafRows), ceilDiv(r.cols, r.stripCols)
+	r.leavesDown, r.stripsAcross = ints.CeilDiv(r.rows, r.leafRows), ints.CeilDiv(r.cols, r.stripCols)
 	r.leaves, r.strips = r.reducedOuter.Count()*r.leavesDown, r.srcOuter.Count()*r.stripsAcross
 	r.stripParts = min(enoughTasks/r.strips, r.leaves, r.count*r.stripCols/(2*grainElements))
 }
@@ -192,7 +193,7 @@ func (r *reduction[T]) tree(result []T, src matrix, first, last int, space []byt
 	}
 	middle, right := (first+last+1)/2, elements[T](space)[:len(result)]
 	r.tree(result, src, first, middle, space)
-	r.tree(right, src, middle, last, space[roundUp(len(result)*sizeOf[T](), 64):])
+	r.tree(right, src, middle, last, space[ints.RoundUp(len(result)*sizeOf[T](), 64):])
 	r.ops.Binary(r.combine, result, result, right, false)
 }
 

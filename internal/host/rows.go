@@ -3,11 +3,12 @@ package host
 import (
 	"slices"
 
-	"github.com/puregpu/puregpu/cpu/simd"
-	"github.com/puregpu/puregpu/kernels/arith"
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
+	"github.com/puregpu/puregpu/internal/kernels/rows"
+	"github.com/puregpu/puregpu/internal/simd"
 	"github.com/puregpu/puregpu/kernels/dtype"
 	"github.com/puregpu/puregpu/kernels/fmath"
-	"github.com/puregpu/puregpu/kernels/rows"
 )
 
 // Rows normalises or summarises along the last axis, which for a summary has
@@ -31,6 +32,7 @@ type rowWork[F fmath.Float] struct {
 func processRows[F fmath.Float](ops *simd.Ops[F], op rows.Op, epsilon F, dst, src, gain, bias *View) {
 	to, from, typ := linesOf(dst), linesOf(src), computeType(src.Type)
 	w := rowWork[F]{ops, op, epsilon, denseVector[F](gain), denseVector[F](bias)}
+	bypassCache := dst.Count()*typ.Size() >= uncachedBytes && to.length >= uncachedRow && &dst.Data[0] != &src.Data[0]
 	from.each(4, func(start, end int) {
 		space := workspaces.get()
 		defer workspaces.put(space)
@@ -41,15 +43,18 @@ func processRows[F fmath.Float](ops *simd.Ops[F], op rows.Op, epsilon F, dst, sr
 		staged := dense(scratch, typ, from.length)
 		for i := start; i < end; i++ {
 			in, out := from.line(i), to.line(i)
+			var streaming simd.Streaming[F]
 			if !in.hasRowsOf(typ) {
 				copyMatrix(staged, in, 1, from.length)
 				in = staged
+			} else if bypassCache && i+1 < end {
+				streaming.Upcoming = &rowOf[F](new(from.line(i+1)), 0, 1)[0]
 			}
 			direct, result := !op.Summarises() && out.hasRowsOf(typ), &staged
 			if direct {
-				result = &out
+				result, streaming.BypassCache = &out, bypassCache
 			}
-			w.process(rowOf[F](result, 0, from.length), rowOf[F](&in, 0, from.length), rowOf[F](&staged, 0, from.length))
+			w.process(rowOf[F](result, 0, from.length), rowOf[F](&in, 0, from.length), rowOf[F](&staged, 0, from.length), streaming)
 			if !direct {
 				copyMatrix(out, staged, 1, to.length)
 			}
@@ -65,7 +70,7 @@ func denseVector[F fmath.Float](v *View) []F {
 	all, typ := linesOf(v), computeType(v.Type)
 	row := all.line(0)
 	if !row.hasRowsOf(typ) {
-		converted := dense(make([]byte, roundUp(all.length*typ.Size(), 8)), typ, all.length)
+		converted := dense(make([]byte, ints.RoundUp(all.length*typ.Size(), 8)), typ, all.length)
 		copyMatrix(converted, row, 1, all.length)
 		row = converted
 	}
@@ -73,7 +78,7 @@ func denseVector[F fmath.Float](v *View) []F {
 }
 
 // process writes a row's results, or its summary first, to out. scratch may be either of the others.
-func (w *rowWork[F]) process(out, in, scratch []F) {
+func (w *rowWork[F]) process(out, in, scratch []F, streaming simd.Streaming[F]) {
 	centre := rows.Centre(w.op, w.extreme(in), len(in))
 	if w.op == rows.LogSoftmax {
 		w.logSoftmax(out, in, centre)
@@ -84,7 +89,7 @@ func (w *rowWork[F]) process(out, in, scratch []F) {
 	case rows.Softmax, rows.LogSumExp:
 		sum = simd.ExpSum(w.ops, scratch, in, centre)
 	case rows.Norm:
-		simd.Normalize(w.ops, scratch, in, 0, centre, nil, nil)
+		simd.Normalize(w.ops, scratch, in, 0, centre, nil, nil, simd.Streaming[F]{})
 		sum = simd.SquaredDistance(w.ops, scratch, 0)
 	default:
 		sum = simd.SquaredDistance(w.ops, in, centre)
@@ -93,9 +98,9 @@ func (w *rowWork[F]) process(out, in, scratch []F) {
 	case w.op.Summarises():
 		out[0] = finished
 	case w.op == rows.Softmax:
-		simd.Normalize(w.ops, out, scratch, 0, finished, nil, nil)
+		simd.Normalize(w.ops, out, scratch, 0, finished, nil, nil, streaming)
 	default:
-		simd.Normalize(w.ops, out, in, centre, finished, w.gain, w.bias)
+		simd.Normalize(w.ops, out, in, centre, finished, w.gain, w.bias, streaming)
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 
 	legacy "golang.org/x/crypto/sha3"
 
-	"github.com/puregpu/puregpu/cpu/simd"
-	"github.com/puregpu/puregpu/kernels/keccak"
+	"github.com/puregpu/puregpu/internal/kernels/keccak"
+	"github.com/puregpu/puregpu/internal/simd"
 )
 
 // Sponge is SHA3-256, Keccak-256 or a SHAKE, by the constants of package keccak.
@@ -17,9 +17,6 @@ type Sponge struct {
 	Rate   int
 	Suffix byte
 }
-
-// maxLaneBytes bounds how long one message can keep the other lanes idle.
-const maxLaneBytes = 256 << 10
 
 var keccakStates pool[simd.KeccakStates]
 
@@ -67,7 +64,10 @@ func (s Sponge) inLanes(ctx context.Context, b *digestsOf, next, end int) {
 	defer keccakStates.put(states)
 	var all [simd.MaxKeccakLanes]spongeLane
 	lanes := all[:vector.KeccakLanes()]
-	for ctx.Err() == nil {
+	for allIdle := true; ctx.Err() == nil; {
+		if allIdle { // as ever with messages of one length, and much quicker than a column at a time
+			clear(states.Words[:])
+		}
 		busy := false
 		for column := range lanes {
 			lane := &lanes[column]
@@ -76,7 +76,7 @@ func (s Sponge) inLanes(ctx context.Context, b *digestsOf, next, end int) {
 					s.inLibrary(ctx, b.digest(next), message)
 				} else {
 					*lane = spongeLane{message: message, digest: b.digest(next)}
-					for i := range states.Words {
+					for i := 0; !allIdle && i < len(states.Words); i++ {
 						states.Words[i][column] = 0
 					}
 				}
@@ -90,8 +90,10 @@ func (s Sponge) inLanes(ctx context.Context, b *digestsOf, next, end int) {
 			return
 		}
 		vector.Keccak(states)
+		allIdle = true
 		for column := range lanes {
 			s.squeeze(states, column, &lanes[column])
+			allIdle = allIdle && len(lanes[column].digest) == 0
 		}
 	}
 }

@@ -3,8 +3,9 @@ package host
 import (
 	"math/bits"
 
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/elementwise"
 	"github.com/puregpu/puregpu/internal/layout"
-	"github.com/puregpu/puregpu/kernels/elementwise"
 )
 
 // grainElements is the least elementwise work that is worth another core.
@@ -84,13 +85,13 @@ func (t *tiling) cut(limit int) (count, grain int) {
 		t.tileCols = min(t.cols, limit/min(t.rows, squareSide(limit)))
 	}
 	t.tileRows = min(t.rows, limit/t.tileCols)
-	count = t.outer[0].Count() * ceilDiv(t.rows, t.tileRows) * ceilDiv(t.cols, t.tileCols)
-	return count, ceilDiv(grainElements, t.tileRows*t.tileCols)
+	count = t.outer[0].Count() * ints.CeilDiv(t.rows, t.tileRows) * ints.CeilDiv(t.cols, t.tileCols)
+	return count, ints.CeilDiv(grainElements, t.tileRows*t.tileCols)
 }
 
 // tile returns one tile of each view, and its size.
 func (t *tiling) tile(index int) (tiles [maxViews]matrix, rows, cols int) {
-	down, across := ceilDiv(t.rows, t.tileRows), ceilDiv(t.cols, t.tileCols)
+	down, across := ints.CeilDiv(t.rows, t.tileRows), ints.CeilDiv(t.cols, t.tileCols)
 	plane, row, col := index/across/down, index/across%down*t.tileRows, index%across*t.tileCols
 	for i := range t.views {
 		tiles[i] = t.planes[i].from(row, col).shifted(t.outer[i].Position(plane))

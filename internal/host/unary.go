@@ -1,8 +1,8 @@
 package host
 
 import (
-	"github.com/puregpu/puregpu/cpu/simd"
-	"github.com/puregpu/puregpu/kernels/arith"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
+	"github.com/puregpu/puregpu/internal/simd"
 	"github.com/puregpu/puregpu/kernels/fmath"
 )
 

@@ -1,9 +1,9 @@
 package host
 
 import (
-	"github.com/puregpu/puregpu/cpu/simd"
+	"github.com/puregpu/puregpu/internal/kernels/window"
 	"github.com/puregpu/puregpu/internal/layout"
-	"github.com/puregpu/puregpu/kernels/window"
+	"github.com/puregpu/puregpu/internal/simd"
 )
 
 // Track is three layouts of one shape: in some tensor, in the input of a sliding

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-)
 
-const modulePath = "github.com/puregpu/puregpu"
+	"github.com/puregpu/puregpu/internal/kernelc/source"
+)
 
 // launcherFile prints the generated package: for each kernel, a typed function that launches it.
 type launcherFile struct {
@@ -23,11 +23,11 @@ type launcherFile struct {
 
 func launchers(pkg *types.Package, translations []*Translation) ([]byte, error) {
 	f := &launcherFile{imports: map[string]string{
-		"embed": "_", "unsafe": "unsafe", modulePath + "/driver": "driver", modulePath + "/gpu/device": "device",
+		"embed": "_", "unsafe": "unsafe", source.ModulePath + "/driver": "driver", source.ModulePath + "/gpu/device": "device",
 	}}
-	f.inLibrary = strings.HasPrefix(pkg.Path(), modulePath+"/kernels/") || strings.HasPrefix(pkg.Path(), modulePath+"/internal/kernelc/")
+	f.inLibrary = source.InLibrary(pkg.Path())
 	if !f.inLibrary {
-		f.imports[modulePath+"/gpu"] = "gpu"
+		f.imports[source.ModulePath+"/gpu"] = "gpu"
 	}
 	for _, t := range translations {
 		f.kernel(t)

@@ -174,6 +174,7 @@ var refused = []sample{
 	{"directly before a loop", inKernel("//simt:unroll " + mark + "\nn++")},
 	{"takes no options", inKernel("//simt:unroll 4 " + mark + "\nfor range 8 {}")},
 	{"Metal has no float64", "//simt:kernel only=metal\nfunc K(t *simt.Thread, x []float64) { x[0]++ }" + mark},
+	{"sample.glsl", "//simt:glsl\nfunc f() {}" + mark + "\n\n//simt:kernel only=vulkan\nfunc K(t *simt.Thread) { f() }"},
 	{"needs source=", "//simt:cuda arch=80\ntype K func(t *simt.Thread)" + mark},
 	{"absent.cu", "//simt:cuda arch=80 source=absent.cu\ntype K func(t *simt.Thread)" + mark},
 	{"names no buffer", "//simt:cuda arch=80 source=absent.cu writes=y\ntype K func(t *simt.Thread, x []byte)" + mark},

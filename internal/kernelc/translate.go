@@ -50,17 +50,15 @@ func Translate(program *source.Program, k *source.Kernel, options Options) (*Tra
 	t.Program.SharedMemory, t.Program.Faults = lowered.SharedBytes, lowered.Faults
 	t.Program.Needs = driver.Needs{Float64: lowered.UsesFloat64, Subgroups: lowered.UsesSubgroups}
 	t.Cooperative, t.lowered = lowered.Cooperative, lowered
-	t.Sources = Builds{
-		driver.CUDASource: []byte(emit.CUDA(lowered)),
-		driver.GLSL:       []byte(emit.GLSL(lowered)),
-		driver.OpenCLC:    []byte(emit.OpenCL(lowered)),
-		driver.WGSL:       []byte(emit.WGSL(lowered)),
-	}
-	if k.MetalOnly {
-		clear(t.Sources)
-	}
-	if !lowered.UsesFloat64 {
-		t.Sources[driver.MSL] = []byte(emit.MSL(lowered))
+	t.Sources = Builds{}
+	for format, printer := range printers {
+		if (k.Only == "" || k.Only == format) && (format != driver.MSL || !lowered.UsesFloat64) {
+			t.Sources[format] = []byte(printer(lowered))
+		}
 	}
 	return t, nil
+}
+
+var printers = map[driver.Format]func(*ir.Kernel) string{
+	driver.CUDASource: emit.CUDA, driver.GLSL: emit.GLSL, driver.OpenCLC: emit.OpenCL, driver.MSL: emit.MSL, driver.WGSL: emit.WGSL,
 }

@@ -1,5 +1,7 @@
 package layout
 
+import "github.com/puregpu/puregpu/internal/errs"
+
 // Broadcast returns the dense layout of the shape that a and b broadcast to.
 func Broadcast(a, b *Layout) (Layout, error) {
 	var dims [MaxRank]int
@@ -7,7 +9,7 @@ func Broadcast(a, b *Layout) (Layout, error) {
 	for back := 1; back <= rank; back++ {
 		x, y := a.dimFromEnd(back), b.dimFromEnd(back)
 		if x != y && x != 1 && y != 1 {
-			return Layout{}, invalid("shapes %v and %v do not broadcast", *a, *b)
+			return Layout{}, errs.BadShape("shapes %v and %v do not broadcast", *a, *b)
 		}
 		if x == 1 {
 			x = y
@@ -33,7 +35,7 @@ func (l *Layout) BroadcastTo(target *Layout) (Layout, error) {
 		case added >= 0 && dim == target.Dims[added+axis]:
 			out.Strides[added+axis] = l.Strides[axis]
 		case added < 0 || dim != 1:
-			return Layout{}, invalid("shape %v does not broadcast to %v", *l, *target)
+			return Layout{}, errs.BadShape("shape %v does not broadcast to %v", *l, *target)
 		}
 	}
 	return out, nil

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math/bits"
 
-	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // MaxRank is the most axes that a tensor has.
@@ -24,28 +24,24 @@ type Layout struct {
 	Offset  int
 }
 
-func invalid(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", driver.ErrInvalidShape, fmt.Sprintf(format, args...))
-}
-
 // shown copies values for an error message, so that the original need not escape to the heap.
 func shown(values []int) []int { return append([]int{}, values...) }
 
 // Dense returns the row-major layout of a shape.
 func Dense(shape ...int) (Layout, error) {
 	if len(shape) > MaxRank {
-		return Layout{}, invalid("shape %v has more than %d axes", shown(shape), MaxRank)
+		return Layout{}, errs.BadShape("shape %v has more than %d axes", shown(shape), MaxRank)
 	}
 	l := Layout{Rank: len(shape)}
 	stride := 1
 	for axis := len(shape) - 1; axis >= 0; axis-- {
 		dim := shape[axis]
 		if dim < 0 {
-			return Layout{}, invalid("shape %v has a negative size", shown(shape))
+			return Layout{}, errs.BadShape("shape %v has a negative size", shown(shape))
 		}
 		l.Dims[axis], l.Strides[axis] = dim, stride
 		if !productFits(stride, dim) {
-			return Layout{}, invalid("shape %v has too many elements", shown(shape))
+			return Layout{}, errs.BadShape("shape %v has too many elements", shown(shape))
 		}
 		stride *= max(dim, 1)
 	}
@@ -55,7 +51,7 @@ func Dense(shape ...int) (Layout, error) {
 // Check returns why l, which a caller may have filled in, is not safe to compute with.
 func (l *Layout) Check() error {
 	if l == nil || l.Rank < 0 || l.Rank > MaxRank {
-		return invalid("the layout is nil, or does not have 0 to %d axes", MaxRank)
+		return errs.BadShape("the layout is nil, or does not have 0 to %d axes", MaxRank)
 	}
 	count, fits := 1, productFits(l.Offset, 1)
 	for axis, dim := range l.Shape() {
@@ -63,7 +59,7 @@ func (l *Layout) Check() error {
 		count *= max(dim, 1)
 	}
 	if !fits {
-		return invalid("shape %v with strides %v at offset %d is out of range", *l, shown(l.Strides[:l.Rank]), l.Offset)
+		return errs.BadShape("shape %v with strides %v at offset %d is out of range", *l, shown(l.Strides[:l.Rank]), l.Offset)
 	}
 	return nil
 }
@@ -152,7 +148,7 @@ func (l *Layout) Insert(axis, dim, stride int) {
 // Axis resolves an axis that may count from the end.
 func (l *Layout) Axis(axis int) (int, error) {
 	if axis < -l.Rank || axis >= l.Rank {
-		return 0, invalid("axis %d is out of range for shape %v", axis, *l)
+		return 0, errs.BadShape("axis %d is out of range for shape %v", axis, *l)
 	}
 	if axis < 0 {
 		axis += l.Rank
@@ -178,7 +174,7 @@ func (l *Layout) Axes(axes []int) (AxisSet, error) {
 			return 0, err
 		}
 		if set.Has(axis) {
-			return 0, invalid("axes %v name axis %d of shape %v twice", shown(axes), axis, *l)
+			return 0, errs.BadShape("axes %v name axis %d of shape %v twice", shown(axes), axis, *l)
 		}
 		set |= 1 << axis
 	}

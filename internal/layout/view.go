@@ -1,5 +1,7 @@
 package layout
 
+import "github.com/puregpu/puregpu/internal/errs"
+
 // Transpose reorders the axes. With none given, it reverses them.
 func (l *Layout) Transpose(axes []int) (Layout, error) {
 	out := Layout{Offset: l.Offset}
@@ -10,7 +12,7 @@ func (l *Layout) Transpose(axes []int) (Layout, error) {
 		return out, nil
 	}
 	if len(axes) != l.Rank {
-		return Layout{}, invalid("axes %v are not a permutation of the axes of shape %v", shown(axes), *l)
+		return Layout{}, errs.BadShape("axes %v are not a permutation of the axes of shape %v", shown(axes), *l)
 	}
 	if _, err := l.Axes(axes); err != nil {
 		return Layout{}, err
@@ -30,7 +32,7 @@ func (l *Layout) Slice(axis, start, end, step int) (Layout, error) {
 		return Layout{}, err
 	}
 	if step == 0 {
-		return Layout{}, invalid("the step along axis %d of shape %v is 0", axis, *l)
+		return Layout{}, errs.BadShape("the step along axis %d of shape %v is 0", axis, *l)
 	}
 	dim := l.Dims[axis]
 	step = min(max(step, -dim-1), dim+1)
@@ -69,7 +71,7 @@ func (l *Layout) Infer(shape []int) (Layout, error) {
 		if dim == -1 && open < 0 {
 			resolved[axis], open = 1, axis
 		} else if dim < 0 {
-			return Layout{}, invalid("shape %v may hold one -1 and no other negative size", shown(shape))
+			return Layout{}, errs.BadShape("shape %v may hold one -1 and no other negative size", shown(shape))
 		}
 	}
 	out, err := Dense(resolved...)
@@ -84,7 +86,7 @@ func (l *Layout) Infer(shape []int) (Layout, error) {
 		}
 	}
 	if out.Count() != l.Count() || open >= 0 && known == 0 {
-		return Layout{}, invalid("cannot reshape %v to %v", *l, shown(shape))
+		return Layout{}, errs.BadShape("cannot reshape %v to %v", *l, shown(shape))
 	}
 	return out, nil
 }

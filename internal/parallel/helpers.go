@@ -1,6 +1,7 @@
 package parallel
 
 import (
+	"runtime"
 	"sync/atomic"
 	"time"
 )
@@ -50,12 +51,15 @@ func nextLoop() (l *loop) {
 		}
 		return l != nil
 	}
-	needed := int(idle.Add(1)) < Workers()
-	if needed && spinUntil(received) || takeIdle() {
+	if needed := int(idle.Add(1)) < Workers(); needed && spinUntil(received) {
 		return l
 	}
-	// Every idle helper has been promised a loop, so one is on its way.
-	return <-handoff
+	// While every idle helper has been promised a loop, one is on its way. A helper
+	// that comes later may receive it, so this one must not block.
+	for !takeIdle() && !received() {
+		runtime.Gosched()
+	}
+	return l
 }
 
 // spinUntil polls done for up to spinTime, and returns its last answer.

@@ -102,6 +102,24 @@ func TestForRaisesAPanicInTheCaller(t *testing.T) {
 func TestHelpersEnd(t *testing.T) {
 	useWorkers(t, 8)
 	For(1000, 1, func(int, int) {})
+	waitForHelpers(t)
+}
+
+func TestAHelperEndsWhenAnotherTakesItsLoop(t *testing.T) {
+	waitForHelpers(t)
+	idle.Add(-1) // the promise, as recruit makes it
+	ended := make(chan *loop)
+	go func() { ended <- nextLoop() }()
+	time.Sleep(20 * time.Millisecond)
+	idle.Add(1) // another helper arrives, and receives that loop
+	select {
+	case <-ended:
+	case <-time.After(10 * time.Second):
+		t.Error("it waits for ever")
+	}
+}
+
+func waitForHelpers(t *testing.T) {
 	stacks := make([]byte, 1<<20)
 	for start := time.Now(); bytes.Contains(stacks[:runtime.Stack(stacks, true)], []byte("parallel.recruit")); {
 		if time.Since(start) > 10*time.Second {

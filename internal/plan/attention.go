@@ -5,10 +5,11 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/host"
-	"github.com/puregpu/puregpu/kernels/attention"
-	"github.com/puregpu/puregpu/kernels/attention/gen"
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/attention"
+	"github.com/puregpu/puregpu/internal/kernels/attention/gen"
+	"github.com/puregpu/puregpu/internal/kernels/strided"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/strided"
 )
 
 // Attention is scaled dot-product attention on operands of shape [batch, heads,
@@ -36,8 +37,7 @@ func (a Attention) Queue(q device.Queue) (err error) {
 			return err
 		}
 	}
-	steps := float64(a.Q.Count()+a.Dst.Count()) * float64(a.keys()+1)
-	cost := Cost{Steps: int(min(steps, 2*briefSteps)), Fallible: a.Lengths.Type != 0}
+	cost := Cost{Steps: Times(a.Q.Count()+a.Dst.Count(), a.keys()+1), Fallible: a.Lengths.Type != 0}
 	return Run(q, &a, cost, &a.Dst, &a.Q, &a.K, &a.V, &a.Mask, &a.Lengths)
 }
 
@@ -45,7 +45,7 @@ func (a Attention) Queue(q device.Queue) (err error) {
 // one or more aligned runs of some elements.
 func (ts *Temps) wholeRows(q device.Queue, o Operand, multiple int) (Operand, error) {
 	length := o.length()
-	padded := max(ceilDiv(length, multiple), 1) * multiple
+	padded := max(ints.CeilDiv(length, multiple), 1) * multiple
 	if padded == length && isAligned(&o, o.Rank-1, multiple) {
 		return o, nil
 	}
@@ -63,6 +63,12 @@ func (a *Attention) heads() int     { return a.Q.Dims[0] * a.Q.Dims[1] }
 func (a *Attention) queries() int   { return a.Q.Dims[2] }
 func (a *Attention) keys() int      { return a.K.Dims[2] }
 func (a *Attention) valueSize() int { return a.Dst.Dims[3] }
+
+// products counts those of a kernel whose groups take some queries and a panel of the values. Each panel computes the scores anew.
+func (a *Attention) products(queries, panel int) int {
+	rows := a.heads() * ints.CeilDiv(a.queries(), queries) * queries
+	return Times(Times(rows, a.keys()), Times(ints.CeilDiv(a.valueSize(), panel), a.Q.Dims[3]+min(panel, a.valueSize())))
+}
 
 // OnHost implements Op.
 func (a *Attention) OnHost(ctx context.Context) error {
@@ -85,9 +91,10 @@ func (a *Attention) OnDevice(q device.Queue) error {
 }
 
 func (a *Attention) singly(q device.Queue) error {
-	laneBits := max(laneBitsFor(ceilDiv(a.valueSize(), 4)), attention.LeastLaneBits)
-	grid := device.Grid{a.heads(), a.queries(), ceilDiv(a.valueSize(), 4<<laneBits)}
+	laneBits := max(laneBitsFor(ints.CeilDiv(a.valueSize(), 4)), attention.LeastLaneBits)
+	grid := device.Grid{a.heads(), a.queries(), ints.CeilDiv(a.valueSize(), 4<<laneBits)}
 	return a.launch(q, grid, func(grid device.Grid, dst device.Span, p attention.Plan) error {
+		q := multiplying(q, a.Q.Type, Times(a.products(1, 4<<laneBits), untiledCost))
 		if a.Q.Type == dtype.Float64 {
 			return gen.SingleFloat64(q, grid, dst, a.Q.Storage, a.K.Storage, a.V.Storage, a.Mask.Storage, a.Lengths.Storage, p, a.Scale, laneBits)
 		}
@@ -97,8 +104,9 @@ func (a *Attention) singly(q device.Queue) error {
 }
 
 func (a *Attention) byTiles(q device.Queue) error {
-	grid := device.Grid{a.heads(), ceilDiv(a.queries(), attention.Tile), ceilDiv(a.valueSize(), attention.TiledPanel)}
+	grid := device.Grid{a.heads(), ints.CeilDiv(a.queries(), attention.Tile), ints.CeilDiv(a.valueSize(), attention.TiledPanel)}
 	return a.launch(q, grid, func(grid device.Grid, dst device.Span, p attention.Plan) error {
+		q := multiplying(q, a.Q.Type, a.products(attention.Tile, attention.TiledPanel))
 		if a.Q.Type == dtype.Float64 {
 			return gen.TiledFloat64(q, grid, dst, a.Q.Storage, a.K.Storage, a.V.Storage, a.Mask.Storage, a.Lengths.Storage, p, a.Scale)
 		}
@@ -145,8 +153,8 @@ func (a *Attention) launch(q device.Queue, grid device.Grid, kernel func(grid de
 	if err := kernel(grid, partials.Storage, cut); err != nil {
 		return err
 	}
-	quads := strided.NewDivisor(ceilDiv(a.valueSize(), 4))
-	grid = device.Grid{a.heads(), ceilDiv(a.queries()*quads.Value, attention.GroupSize), 1}
+	quads := strided.NewDivisor(ints.CeilDiv(a.valueSize(), 4))
+	grid = device.Grid{a.heads(), ints.CeilDiv(a.queries()*quads.Value, attention.GroupSize), 1}
 	if a.Q.Type == dtype.Float64 {
 		return gen.CombineFloat64(q, grid, a.Dst.Storage, device.Slice[float64](partials.Storage), whole, parts, quads)
 	}

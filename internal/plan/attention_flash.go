@@ -2,8 +2,9 @@ package plan
 
 import (
 	"github.com/puregpu/puregpu/gpu/device"
-	"github.com/puregpu/puregpu/kernels/attention"
-	"github.com/puregpu/puregpu/kernels/attention/gen"
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/attention"
+	"github.com/puregpu/puregpu/internal/kernels/attention/gen"
 	"github.com/puregpu/puregpu/kernels/dtype"
 )
 
@@ -23,7 +24,7 @@ var flashKernels = [...]flashKernel{
 }
 
 func (a *Attention) flashGroups() int {
-	return a.heads() * ceilDiv(a.queries(), attention.FlashQueries)
+	return a.heads() * ints.CeilDiv(a.queries(), attention.FlashQueries)
 }
 
 // chooseFlash returns the variant that suits the operation and the device, or nil.
@@ -77,6 +78,7 @@ func (f *flashKernel) run(q device.Queue, a Attention, cachedBytes int) (err err
 	}
 	keyHeads := max(cachedBytes/(2*max(a.keys(), 1)*f.size*f.elements.Size()), 1)
 	band := uint32(min(keyHeads*p.HeadsPerKeyHead.Value, a.heads()))
+	q = q.WithCost(a.products(attention.FlashQueries, f.size) / tensorCoreSpeedup)
 	return f.launch(q, device.Grid{a.flashGroups(), 1, 1}, a.Dst.Storage, a.Q.Storage, a.K.Storage, a.V.Storage, a.Mask.Storage, a.Lengths.Storage,
 		p, float32(a.Scale), band)
 }

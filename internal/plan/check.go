@@ -1,24 +1,13 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 
-	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/kernels/dtype"
 )
-
-// BadShape returns an ErrInvalidShape with the offending values.
-func BadShape(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", driver.ErrInvalidShape, fmt.Sprintf(format, args...))
-}
-
-// BadArgument returns an ErrInvalidArgument with the offending values.
-func BadArgument(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", driver.ErrInvalidArgument, fmt.Sprintf(format, args...))
-}
 
 // Kinds is the element types that an operation is defined on.
 type Kinds struct {
@@ -48,11 +37,11 @@ func Check(q device.Queue, kinds Kinds, tensors ...*device.Tensor) error {
 	first := tensors[0].DType()
 	for _, t := range tensors {
 		if t.DType() != first {
-			return q.Fail(BadArgument("the types %s and %s differ; use Cast", first, t.DType()))
+			return q.Fail(errs.BadArgument("the types %s and %s differ; use Cast", first, t.DType()))
 		}
 	}
 	if !kinds.Include(first) {
-		return q.Fail(BadArgument("it takes %s, not %s; use Cast", kinds.Name, first))
+		return q.Fail(errs.BadArgument("it takes %s, not %s; use Cast", kinds.Name, first))
 	}
 	return nil
 }
@@ -72,13 +61,13 @@ func CheckResult(q device.Queue, dst *device.Tensor, t dtype.Type, shape *layout
 	if err := q.Check(dst); err != nil {
 		return err
 	}
-	switch l := dst.Layout(); {
+	switch l := LayoutOf(dst); {
 	case dst.DType() != t:
-		return q.Fail(BadArgument("the result is %s and the destination %s", t, dst.DType()))
+		return q.Fail(errs.BadArgument("the result is %s and the destination %s", t, dst.DType()))
 	case !slices.Equal(l.Shape(), shape.Shape()):
-		return q.Fail(BadShape("the result has shape %v and the destination %v", *shape, l))
+		return q.Fail(errs.BadShape("the result has shape %v and the destination %v", *shape, l))
 	case l.Repeats():
-		return q.Fail(BadArgument("the destination %v is a broadcast view, whose elements share memory", l))
+		return q.Fail(errs.BadArgument("the destination %v is a broadcast view, whose elements share memory", l))
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/ints"
 	"github.com/puregpu/puregpu/internal/layout"
 )
 
@@ -122,7 +123,7 @@ func (r *correlation) queuePhases(q device.Queue, from int) error {
 
 func keepEvery(l *layout.Layout, axis, first, step int) {
 	l.Offset += first * l.Strides[axis]
-	l.Dims[axis], l.Strides[axis] = ceilDiv(l.Dims[axis]-first, step), l.Strides[axis]*step
+	l.Dims[axis], l.Strides[axis] = ints.CeilDiv(l.Dims[axis]-first, step), l.Strides[axis]*step
 }
 
 func gcd(a, b int) int {

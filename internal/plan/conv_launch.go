@@ -7,13 +7,14 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/host"
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
+	"github.com/puregpu/puregpu/internal/kernels/conv"
+	"github.com/puregpu/puregpu/internal/kernels/conv/gen"
+	"github.com/puregpu/puregpu/internal/kernels/strided"
+	"github.com/puregpu/puregpu/internal/kernels/tile"
 	"github.com/puregpu/puregpu/internal/layout"
-	"github.com/puregpu/puregpu/kernels/arith"
-	"github.com/puregpu/puregpu/kernels/conv"
-	"github.com/puregpu/puregpu/kernels/conv/gen"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/strided"
-	"github.com/puregpu/puregpu/kernels/tile"
 )
 
 // A long sum is cut into parts by these, never by the device, so that results repeat.
@@ -51,7 +52,7 @@ func (r *correlation) stops() int { return r.dst.Count() / (r.groups() * r.rows(
 func (r *correlation) taps() int { return r.weight.Count() / (r.groups() * r.rows()) }
 
 func (r *correlation) tiles(side int) int {
-	return r.groups() * ceilDiv(r.rows(), side) * ceilDiv(r.stops(), side)
+	return r.groups() * ints.CeilDiv(r.rows(), side) * ints.CeilDiv(r.stops(), side)
 }
 
 func (r *correlation) newSweep() host.Sweep {
@@ -113,13 +114,13 @@ func (op *convOp) runInParts(q device.Queue) error {
 }
 
 func (op *convOp) run(q device.Queue) error {
-	cost := Cost{Steps: min(op.dst.Count(), briefSteps+1) * min(1+op.taps()/2, briefSteps+1)}
+	cost := Cost{Steps: Times(op.dst.Count(), 1+op.taps()/2)}
 	return Run(q, op, cost, &op.dst, &op.x, &op.weight, &op.bias)
 }
 
 // partsFor returns how many parts turn the tasks there are into those wanted, and keep each sum short.
 func (r *correlation) partsFor(tasks, wanted, leastDepth int) int {
-	parts := max(min(wanted/tasks, r.taps()/leastDepth), ceilDiv(r.taps(), longConvDepth))
+	parts := max(min(wanted/tasks, r.taps()/leastDepth), ints.CeilDiv(r.taps(), longConvDepth))
 	return max(min(parts, maxPartialSums/r.dst.Count()), 1)
 }
 
@@ -132,13 +133,13 @@ func (op *convOp) divide(onHost bool) {
 		op.parts = op.partsFor(op.tiles(tile.Small), wantedConvTiles, leastConvDepth)
 	default:
 		const sectorLanes = 32
-		parts, length := op.partsFor(ceilDiv(op.dst.Count(), 4), wantedThreads, leastDirectDepth), tapsOf(&op.sweep.Taps).Length
+		parts, length := op.partsFor(ints.CeilDiv(op.dst.Count(), 4), wantedThreads, leastDirectDepth), tapsOf(&op.sweep.Taps).Length
 		steps /= length
 		op.laneBits = uint32(bits.Len(uint(min(parts, length, max(sectorLanes, parts/steps)))) - 1)
 		op.parts = parts >> op.laneBits
 	}
-	op.partDepth = ceilDiv(steps, op.parts)
-	op.parts = ceilDiv(steps, op.partDepth) << op.laneBits
+	op.partDepth = ints.CeilDiv(steps, op.parts)
+	op.parts = ints.CeilDiv(steps, op.partDepth) << op.laneBits
 }
 
 func (op *convOp) OnHost(ctx context.Context) error {
@@ -151,6 +152,7 @@ func (op *convOp) OnHost(ctx context.Context) error {
 func (op *convOp) OnDevice(q device.Queue) error {
 	if v := op.tuned; v != nil {
 		p := op.tiledPlan()
+		q = q.WithCost(Times(op.groups()*v.tiles(&op.correlation), v.rows*conv.TensorCoreColumns/tensorCoreSpeedup*op.taps()))
 		return v.launch(q, device.Grid{v.tiles(&op.correlation), 1, p.Batch.Count}, op.dst.Storage, op.x.Storage, op.weight.Storage, op.bias.Storage, p)
 	}
 	if op.rows() <= maxDirectRows {
@@ -163,7 +165,8 @@ func (op *convOp) OnDevice(q device.Queue) error {
 		launch, side = gen.LargeFloat32, tile.Large
 	}
 	p := op.tiledPlan()
-	grid := device.Grid{ceilDiv(op.stops(), side), ceilDiv(op.rows(), side), p.Batch.Count}
+	q = multiplying(q, op.x.Type, Times(op.tiles(side), Times(side*side, op.taps())))
+	grid := device.Grid{ints.CeilDiv(op.stops(), side), ints.CeilDiv(op.rows(), side), p.Batch.Count}
 	return launch(q, grid, op.dst.Storage, op.x.Storage, op.weight.Storage, op.bias.Storage, p)
 }
 
@@ -207,7 +210,8 @@ func (op *convOp) directly(q device.Queue) error {
 		Operands: op.operands(), Results: Quads[[5]int](&dst, &x, &places, &weight, &bias), Taps: tapsOf(&op.sweep.Taps),
 		LaneBits: op.laneBits, LinesPerPart: op.partDepth, PartStride: op.partStride,
 	}
+	q = multiplying(q, op.x.Type, Times(op.dst.Count(), untiledCost*op.taps()))
 	launch := ByClass(op.x.Type, gen.DirectFloat32, gen.DirectFloat64)
-	grid := device.Grid{ceilDiv(p.Results.Count<<op.laneBits, tile.GroupSize), op.parts >> op.laneBits, 1}
+	grid := device.Grid{ints.CeilDiv(p.Results.Count<<op.laneBits, tile.GroupSize), op.parts >> op.laneBits, 1}
 	return launch(q, grid, op.dst.Storage, op.x.Storage, op.weight.Storage, op.bias.Storage, p)
 }

@@ -4,9 +4,10 @@ import (
 	"math"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/conv"
+	"github.com/puregpu/puregpu/internal/kernels/conv/gen"
 	"github.com/puregpu/puregpu/internal/layout"
-	"github.com/puregpu/puregpu/kernels/conv"
-	"github.com/puregpu/puregpu/kernels/conv/gen"
 	"github.com/puregpu/puregpu/kernels/dtype"
 )
 
@@ -27,7 +28,7 @@ var tensorCoreConvs = [...]tensorCoreConv{
 }
 
 func (v *tensorCoreConv) tiles(r *correlation) int {
-	return ceilDiv(r.rows(), v.rows) * ceilDiv(r.stops(), conv.TensorCoreColumns)
+	return ints.CeilDiv(r.rows(), v.rows) * ints.CeilDiv(r.stops(), conv.TensorCoreColumns)
 }
 
 // variant returns the one that repays packing the operands, or nil.
@@ -56,7 +57,7 @@ func (r *correlation) variant(q device.Queue) *tensorCoreConv {
 	return nil
 }
 
-func wholeChunks(channels int) int { return ceilDiv(channels, conv.Chunk) * conv.Chunk }
+func wholeChunks(channels int) int { return ints.CeilDiv(channels, conv.Chunk) * conv.Chunk }
 
 // channelsLast returns a grouped operand, or a copy of it, that is dense with its
 // channels last. Zeros fill them up to whole chunks.
@@ -96,8 +97,8 @@ func (v *tensorCoreConv) queue(q device.Queue, r correlation) (err error) {
 	layout.Simplify(&taps[0], &taps[1], &taps[2]) // in the weight's order, which the kernel reads as a matrix
 	const round = 64
 	parts := r.partsFor(r.groups()*v.tiles(&r), wantedConvTiles/2, 2*leastConvDepth)
-	op.partDepth = ceilDiv(r.taps(), parts*round) * round
-	op.parts = ceilDiv(r.taps(), op.partDepth)
+	op.partDepth = ints.CeilDiv(r.taps(), parts*round) * round
+	op.parts = ints.CeilDiv(r.taps(), op.partDepth)
 	return op.runInParts(q)
 }
 

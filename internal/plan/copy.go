@@ -6,10 +6,11 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/host"
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/elementwise"
+	"github.com/puregpu/puregpu/internal/kernels/elementwise/gen"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/elementwise"
-	"github.com/puregpu/puregpu/kernels/elementwise/gen"
 )
 
 type copyOp struct{ dst, src Operand }
@@ -79,7 +80,7 @@ func (op *copyOp) transpose(q device.Queue, rowAxis int) error {
 		p.Rows, p.Columns = matrix.Dims[0], matrix.Dims[1]
 	}
 	p.ElementSize, p.Batch = int32(size/words), Walk[[2]int](&batches[0], &batches[1])
-	grid := device.Grid{ceilDiv(p.Columns, elementwise.TileSize), ceilDiv(p.Rows, elementwise.TileSize), p.Batch.Count}
+	grid := device.Grid{ints.CeilDiv(p.Columns, elementwise.TileSize), ints.CeilDiv(p.Rows, elementwise.TileSize), p.Batch.Count}
 	return gen.Transpose(q, grid, op.dst.Storage, op.src.Storage, p)
 }
 

@@ -2,10 +2,11 @@ package plan
 
 import (
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
+	"github.com/puregpu/puregpu/internal/kernels/elementwise"
 	"github.com/puregpu/puregpu/internal/layout"
-	"github.com/puregpu/puregpu/kernels/arith"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/elementwise"
 )
 
 // Expr is an elementwise operation that has been neither checked nor run. It
@@ -116,7 +117,7 @@ func (c *compiler) term(operand any) (t *term, err error) {
 	switch operand := operand.(type) {
 	case *Expr:
 		if operand == nil {
-			return nil, BadArgument("the expression is empty")
+			return nil, errs.BadArgument("the expression is empty")
 		}
 		if t = c.terms[operand]; t == nil {
 			t, err = c.operation(operand)
@@ -148,7 +149,7 @@ func operandTerm(o Operand) *term { return &term{o.Type, o.Layout, loadOf(&input
 
 func (c *compiler) operation(e *Expr) (_ *term, err error) {
 	if c.depth++; c.depth > maxDepth {
-		return nil, BadArgument("the expression nests more than %d operations", maxDepth)
+		return nil, errs.BadArgument("the expression nests more than %d operations", maxDepth)
 	}
 	defer func() { c.depth-- }()
 	operands := make([]*term, len(e.operands), 3)
@@ -171,7 +172,7 @@ func (c *compiler) operation(e *Expr) (_ *term, err error) {
 		case operand == nil:
 			operands[i], err = scalarTerm(wanted, e.operands[i], isTest)
 		case operand.typ != wanted:
-			err = BadArgument("a condition is bool, not %s; use Cast", operand.typ)
+			err = errs.BadArgument("a condition is bool, not %s; use Cast", operand.typ)
 		default:
 			t.shape, err = layout.Broadcast(&t.shape, &operand.shape)
 		}
@@ -195,15 +196,15 @@ func commonType(operands []*term, takes Kinds) (typ dtype.Type, err error) {
 		switch {
 		case operand == nil:
 		case typ != 0 && operand.typ != typ:
-			return 0, BadArgument("the types %s and %s differ; use Cast", typ, operand.typ)
+			return 0, errs.BadArgument("the types %s and %s differ; use Cast", typ, operand.typ)
 		case !takes.Include(operand.typ):
-			return 0, BadArgument("it takes %s, not %s; use Cast", takes.Name, operand.typ)
+			return 0, errs.BadArgument("it takes %s, not %s; use Cast", takes.Name, operand.typ)
 		default:
 			typ = operand.typ
 		}
 	}
 	if typ == 0 {
-		return 0, BadArgument("scalars alone have no type; make one of the values a tensor")
+		return 0, errs.BadArgument("scalars alone have no type; make one of the values a tensor")
 	}
 	return typ, nil
 }

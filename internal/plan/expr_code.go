@@ -3,8 +3,8 @@ package plan
 import (
 	"slices"
 
+	"github.com/puregpu/puregpu/internal/kernels/elementwise"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/elementwise"
 )
 
 // input is a tensor that passes read: the caller's, or the result of an earlier pass.

@@ -5,11 +5,12 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/host"
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/elementwise"
+	"github.com/puregpu/puregpu/internal/kernels/elementwise/gen"
+	"github.com/puregpu/puregpu/internal/kernels/strided"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/elementwise"
-	"github.com/puregpu/puregpu/kernels/elementwise/gen"
-	"github.com/puregpu/puregpu/kernels/strided"
 )
 
 // pass computes part of an expression into an intermediate.
@@ -118,7 +119,7 @@ func (op *fusedOp) OnDevice(q device.Queue) error {
 	layout.Simplify(layouts...)
 	p.Quads = Quads[[1 + elementwise.MaxInputs]int](layouts...)
 	if op.dst.Rank <= 2 {
-		p.Rows = elementwise.Rows{Quads: strided.NewDivisor(ceilDiv(p.Quads.Length, 4)), Strides: strides[[1 + elementwise.MaxInputs]int](layouts, 0)}
+		p.Rows = elementwise.Rows{Quads: strided.NewDivisor(ints.CeilDiv(p.Quads.Length, 4)), Strides: strides[[1 + elementwise.MaxInputs]int](layouts, 0)}
 	}
 
 	launch := gen.FusedUnsigned

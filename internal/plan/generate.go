@@ -4,10 +4,10 @@ import (
 	"math"
 
 	"github.com/puregpu/puregpu/gpu/device"
-	"github.com/puregpu/puregpu/kernels/arith"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
+	"github.com/puregpu/puregpu/internal/kernels/generate"
+	"github.com/puregpu/puregpu/internal/kernels/generate/gen"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/generate"
-	"github.com/puregpu/puregpu/kernels/generate/gen"
 )
 
 // Sequence describes elements that depend on their positions alone.

@@ -5,13 +5,13 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/host"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
+	"github.com/puregpu/puregpu/internal/kernels/index"
+	"github.com/puregpu/puregpu/internal/kernels/index/gen"
+	"github.com/puregpu/puregpu/internal/kernels/order"
+	"github.com/puregpu/puregpu/internal/kernels/strided"
 	"github.com/puregpu/puregpu/internal/layout"
-	"github.com/puregpu/puregpu/kernels/arith"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/index"
-	"github.com/puregpu/puregpu/kernels/index/gen"
-	"github.com/puregpu/puregpu/kernels/order"
-	"github.com/puregpu/puregpu/kernels/strided"
 )
 
 // Indexing pairs each element of Plain with the element of Indexed that lies at

@@ -4,9 +4,10 @@ import (
 	"math/bits"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/strided"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/strided"
 )
 
 // Last returns o with one axis moved to the end.
@@ -42,7 +43,7 @@ func laneBitsFor(threads int) uint32 {
 
 // teamGrid returns the grid with a team for each part of each line.
 func teamGrid(lines int, laneBits uint32, parts int) device.Grid {
-	return device.Grid{ceilDiv(lines, strided.TeamGroupSize>>laneBits), parts, 1}
+	return device.Grid{ints.CeilDiv(lines, strided.TeamGroupSize>>laneBits), parts, 1}
 }
 
 // shaped returns a row-major intermediate of a shape.

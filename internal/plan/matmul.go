@@ -5,8 +5,8 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/host"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
 	"github.com/puregpu/puregpu/internal/layout"
-	"github.com/puregpu/puregpu/kernels/arith"
 )
 
 // Epilogue turns a product of floats into Activation(Alpha·product + Beta·Bias) + Residual.
@@ -69,7 +69,7 @@ func FusedMatMul(q device.Queue, dst, a, b Operand, e *Epilogue) error {
 }
 
 func (op *matMulOp) cost() Cost {
-	return Cost{Steps: min(op.dst.Count(), briefSteps+1) * min(1+op.inner()/4, briefSteps+1)}
+	return Cost{Steps: Times(op.dst.Count(), 1+op.inner()/4)}
 }
 
 func (op *matMulOp) OnHost(ctx context.Context) error {
@@ -82,7 +82,33 @@ func (op *matMulOp) OnDevice(q device.Queue) error {
 	if ClassOf(op.dst.Type) == Float32s && op.rows() <= maxFewRows {
 		return op.byRows(q)
 	}
+	if !op.dst.Type.IsFloat() && op.inner() > maxIntegerDepth {
+		return op.inStretches(q)
+	}
 	return op.byTiles(q, op.chooseTiling(q))
+}
+
+// maxIntegerDepth bounds the work of one group, which no launch can be cut below.
+// For floats, the parts that fill an idle device do that.
+const maxIntegerDepth = 1 << 15
+
+// inStretches adds up the products of stretches of the inner dimension. Integers wrap, so the order is of no account.
+func (op *matMulOp) inStretches(q device.Queue) error {
+	var temps Temps
+	defer temps.Close()
+	term, err := temps.New(q, op.dst.Type, &op.dst.Layout)
+	for first := 0; first < op.inner() && err == nil; first += maxIntegerDepth {
+		depth, stretch := min(maxIntegerDepth, op.inner()-first), *op
+		SwapLastAxes(&stretch.b.Layout)
+		stretch.a, stretch.b = stretch.a.Part(first, depth), stretch.b.Part(first, depth)
+		if SwapLastAxes(&stretch.b.Layout); first > 0 {
+			stretch.dst = term
+		}
+		if err = stretch.byTiles(q, integerTiles); err == nil && first > 0 {
+			err = (&binaryOp{arith.Add, op.dst, op.dst, term}).OnDevice(q)
+		}
+	}
+	return err
 }
 
 func (op *matMulOp) rows() int { return op.dst.Dims[op.dst.Rank-2] }

@@ -4,11 +4,12 @@ import (
 	"cmp"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/matmul"
+	"github.com/puregpu/puregpu/internal/kernels/matmul/gen"
+	"github.com/puregpu/puregpu/internal/kernels/strided"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/matmul"
-	"github.com/puregpu/puregpu/kernels/matmul/gen"
-	"github.com/puregpu/puregpu/kernels/strided"
 )
 
 // productLauncher is the form that most of the kernels' launchers have.
@@ -26,11 +27,12 @@ const (
 // ComputeUnits guesses a mid-sized GPU where the driver does not say.
 func ComputeUnits(q device.Queue) int { return cmp.Or(q.Device().Info().ComputeUnits, 64) }
 
-// launch runs a kernel over a grid for each product. With parts above 1 it cuts
+// launch runs a kernel, of so many multiply-adds, over a grid for each product. With parts above 1 it cuts
 // the inner dimension, and a second kernel adds up the parts in a fixed order.
-func (op *matMulOp) launch(q device.Queue, kernel productLauncher, grid device.Grid, parts int) error {
+func (op *matMulOp) launch(q device.Queue, kernel productLauncher, products int, grid device.Grid, parts int) error {
+	q = multiplying(q, op.dst.Type, products)
 	if ClassOf(op.dst.Type) == Float32s {
-		parts = max(min(parts, maxParts), ceilDiv(op.inner(), maxPartDepth))
+		parts = max(min(parts, maxParts), ints.CeilDiv(op.inner(), maxPartDepth))
 	}
 	// The float64 kernel leaves the epilogue to the second one.
 	if parts > 1 || op.dst.Type == dtype.Float64 && op.changesSums() {
@@ -42,9 +44,9 @@ func (op *matMulOp) launch(q device.Queue, kernel productLauncher, grid device.G
 }
 
 func (op *matMulOp) launchInParts(q device.Queue, kernel productLauncher, grid device.Grid, parts int) error {
-	depth := max(ceilDiv(op.inner(), parts*partMultiple), 1) * partMultiple
-	parts = max(ceilDiv(op.inner(), depth), 1)
-	quads := ceilDiv(op.columns(), 4)
+	depth := max(ints.CeilDiv(op.inner(), parts*partMultiple), 1) * partMultiple
+	parts = max(ints.CeilDiv(op.inner(), depth), 1)
+	quads := ints.CeilDiv(op.columns(), 4)
 	shape := op.dst.Layout
 	shape.Dims[shape.Rank-1] = parts * quads * 4 // the parts of a row lie side by side
 	var temps Temps
@@ -62,11 +64,11 @@ func (op *matMulOp) launchInParts(q device.Queue, kernel productLauncher, grid d
 		return err
 	}
 
-	second := *op
+	second, q := *op, q.WithCost(0)
 	second.a = sums
 	p = second.kernelPlan(0, [4]int{})
 	p.Inner, p.A.InnerStride = parts, 4*quads
-	grid = device.Grid{ceilDiv(op.rows()*quads, matmul.GroupSize), 1, p.Batch.Count}
+	grid = device.Grid{ints.CeilDiv(op.rows()*quads, matmul.GroupSize), 1, p.Batch.Count}
 	if op.dst.Type == dtype.Float64 {
 		return gen.CombineFloat64(q, grid, op.dst.Storage, sums.Storage, op.Bias.Storage, op.Residual.Storage, p, strided.NewDivisor(quads), op.Alpha, op.Beta)
 	}
@@ -130,7 +132,7 @@ func (ts *Temps) aligned(q device.Queue, o Operand, axis, multiple int) (Operand
 	}
 	padded := o.Layout
 	// Whole sectors of memory read fastest, and no other stride is then 1.
-	padded.Dims[axis] = max(ceilDiv(o.Dims[axis], 2*matmul.Chunk), 1) * 2 * matmul.Chunk
+	padded.Dims[axis] = max(ints.CeilDiv(o.Dims[axis], 2*matmul.Chunk), 1) * 2 * matmul.Chunk
 	if axis != last {
 		SwapLastAxes(&padded)
 	}

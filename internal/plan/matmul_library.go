@@ -6,6 +6,7 @@ import (
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/cublas"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/kernels/dtype"
 )
 
@@ -62,7 +63,7 @@ func (op *matMulOp) byLibrary(q device.Queue) error {
 	}
 	p, ok := op.libraryProduct()
 	if !ok {
-		return BadArgument("cuBLASLt cannot take the layouts of %v and %v", op.a.Layout, op.b.Layout)
+		return errs.BadArgument("cuBLASLt cannot take the layouts of %v and %v", op.a.Layout, op.b.Layout)
 	}
 	workspace, err := q.WithScope(nil).Scratch(workspaceBytes)
 	if err != nil {

@@ -4,8 +4,9 @@ import (
 	"math/bits"
 
 	"github.com/puregpu/puregpu/gpu/device"
-	"github.com/puregpu/puregpu/kernels/matmul"
-	"github.com/puregpu/puregpu/kernels/matmul/gen"
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/matmul"
+	"github.com/puregpu/puregpu/internal/kernels/matmul/gen"
 )
 
 // maxFewRows is the most rows for which reading b once for each matmul.FewRows beats tiles.
@@ -43,8 +44,10 @@ func (op *matMulOp) byRows(q device.Queue) (err error) {
 	teams.LaneBits = laneBits
 	return op.launch(q, func(q device.Queue, grid device.Grid, dst, a, b, bias, residual device.Span, p matmul.Plan) error {
 		return kernel(q, grid, dst, a, b, bias, residual, p, teams)
-	}, grid, parts)
+	}, op.productsByRows(), grid, parts)
 }
+
+func (op *matMulOp) productsByRows() int { return Times(op.dst.Count(), untiledCost*op.inner()) }
 
 // formTeams makes teams as small as keeps the device busy and each running sum
 // short. It cuts the inner dimension, at the cost of a second launch, only where
@@ -54,14 +57,14 @@ func (op *matMulOp) formTeams(units int, alongInner bool) (laneBits uint32, grid
 	longestRun := 1024  // and the most that join one running sum
 	columns, steps, least := matmul.Chunk, op.inner(), 3
 	if alongInner {
-		columns, steps, least = matmul.DotColumns, ceilDiv(op.inner(), matmul.Chunk), 5
+		columns, steps, least = matmul.DotColumns, ints.CeilDiv(op.inner(), matmul.Chunk), 5
 		longestRun = 2 * shortRun // each step adds a whole chunk
 	}
 	most := max(min(mostLaneBits, bits.Len(uint(max(steps-1, 0)))), leastLaneBits)
 	var groups int
 	for size := min(least, most); ; size++ {
 		laneBits = uint32(size)
-		grid = device.Grid{ceilDiv(op.columns(), columns*matmul.GroupSize>>size), ceilDiv(op.rows(), matmul.FewRows)}
+		grid = device.Grid{ints.CeilDiv(op.columns(), columns*matmul.GroupSize>>size), ints.CeilDiv(op.rows(), matmul.FewRows)}
 		groups = grid[0] * grid[1] * op.batch()
 		enough := groups >= 3*units && (!alongInner || steps>>size <= shortRun/2)
 		// A lone team reads half a sector of each row, which pays only while the device is idle.
@@ -70,7 +73,7 @@ func (op *matMulOp) formTeams(units int, alongInner bool) (laneBits uint32, grid
 		}
 	}
 	run := steps >> laneBits
-	if parts = ceilDiv(run, longestRun); run > 2*shortRun {
+	if parts = ints.CeilDiv(run, longestRun); run > 2*shortRun {
 		parts = max(parts, min(2*units/groups, run/shortRun))
 	}
 	return laneBits, grid, parts

@@ -6,11 +6,12 @@ import (
 
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/device"
-	"github.com/puregpu/puregpu/kernels/arith"
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
+	"github.com/puregpu/puregpu/internal/kernels/matmul"
+	"github.com/puregpu/puregpu/internal/kernels/matmul/gen"
+	"github.com/puregpu/puregpu/internal/kernels/tile"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/matmul"
-	"github.com/puregpu/puregpu/kernels/matmul/gen"
-	"github.com/puregpu/puregpu/kernels/tile"
 )
 
 // tiling is a kernel whose groups each compute a tile of the result.
@@ -31,7 +32,8 @@ var (
 
 	registerTiles = &tiling{&gen.RegistersFloat32Kernel, gen.RegistersFloat32, 128, 128, dtype.Float32}
 	// simdgroupTiles is checked on float32, and takes the narrow floats too, through the portable codec.
-	simdgroupTiles = &tiling{&gen.SIMDGroupFloat32Kernel, gen.SIMDGroupFloat32, matmul.SIMDGroupSide, matmul.SIMDGroupSide, dtype.Float32}
+	simdgroupTiles   = &tiling{&gen.SIMDGroupFloat32Kernel, gen.SIMDGroupFloat32, matmul.SIMDGroupSide, matmul.SIMDGroupSide, dtype.Float32}
+	cooperativeTiles = &tiling{&gen.CooperativeFloat16Kernel, gen.CooperativeFloat16, matmul.CooperativeSide, matmul.CooperativeSide, dtype.Float16}
 	// Tensor-core tilings go from the smallest to the largest.
 	float16Tiles = [...]*tiling{
 		{&gen.TensorCoreSmallFloat16Kernel, gen.TensorCoreSmallFloat16, 64, 64, dtype.Float16},
@@ -98,14 +100,14 @@ func (t *tiling) check(trial *Trial) error {
 }
 
 func (op *matMulOp) tiles(t *tiling) int {
-	return op.batch() * ceilDiv(op.rows(), t.rows) * ceilDiv(op.columns(), t.columns)
+	return op.batch() * ints.CeilDiv(op.rows(), t.rows) * ints.CeilDiv(op.columns(), t.columns)
 }
 
 func (op *matMulOp) byTiles(q device.Queue, t *tiling) (err error) {
 	if t.launch == nil {
 		return op.byLibrary(q)
 	}
-	grid := device.Grid{ceilDiv(op.columns(), t.columns), ceilDiv(op.rows(), t.rows)}
+	grid := device.Grid{ints.CeilDiv(op.columns(), t.columns), ints.CeilDiv(op.rows(), t.rows)}
 	var temps Temps
 	defer temps.Close()
 	if t.tunedFor != 0 {
@@ -126,7 +128,11 @@ func (op *matMulOp) byTiles(q device.Queue, t *tiling) (err error) {
 	if tiles, units := op.tiles(t), ComputeUnits(q); op.dst.Type.IsFloat() && 3*tiles <= units {
 		parts = min(2*units/tiles, op.inner()/leastPartDepth)
 	}
-	return op.launch(q, t.launch, grid, parts)
+	products := Times(op.tiles(t), Times(t.rows*t.columns, op.inner()))
+	if t.tunedFor != 0 && t.tunedFor != dtype.Float32 {
+		products /= tensorCoreSpeedup
+	}
+	return op.launch(q, t.launch, products, grid, parts)
 }
 
 // productClass is the products that share a choice of kernel.
@@ -149,7 +155,7 @@ func (op *matMulOp) chooseTiling(q device.Queue) *tiling {
 	switch {
 	case ClassOf(op.dst.Type) != Float32s:
 		return ByClass(op.dst.Type, nil, float64Tiles, integerTiles, integerTiles)
-	case op.inner() < ceilDiv(leastTuned, op.dst.Count()):
+	case op.inner() < ints.CeilDiv(leastTuned, op.dst.Count()):
 		return smallTiles
 	}
 	class := productClass{
@@ -157,7 +163,7 @@ func (op *matMulOp) chooseTiling(q device.Queue) *tiling {
 		op.a.Strides[op.a.Rank-1] == 1, op.b.Strides[op.b.Rank-2] == 1, op.suitsLibrary(q),
 	}
 	winner := Fastest(q, class, func() Contest { return op.contest(op.entrants(q)) })
-	for _, family := range [][]*tiling{{largeTiles, registerTiles, simdgroupTiles, libraryTiles[op.dst.Type]}, float16Tiles[:], bfloat16Tiles[:]} {
+	for _, family := range [][]*tiling{{largeTiles, registerTiles, simdgroupTiles, cooperativeTiles, libraryTiles[op.dst.Type]}, float16Tiles[:], bfloat16Tiles[:]} {
 		if i := slices.IndexFunc(family, func(t *tiling) bool { return t.kernel == winner }); i >= 0 {
 			return family[i]
 		}
@@ -196,13 +202,25 @@ func (op *matMulOp) entrants(q device.Queue) (entrants []*tiling) {
 	if !thin && wide != nil && op.tiles(wide) >= units/2 && op.columns() > large.columns && !isUntimed(q) {
 		enter(wide, nil)
 	}
-	if info := q.Device().Info(); info.Backend == driver.Metal && info.Capabilities.MatrixUnits && simdgroupTiles.usable(q) {
-		entrants = slices.Insert(entrants, 0, simdgroupTiles)
+	if t := op.matrixTiling(q); t != nil && t.usable(q) {
+		entrants = slices.Insert(entrants, 0, t)
 	}
 	if op.suitsLibrary(q) && !isUntimed(q) {
 		enter(libraryTiles[op.dst.Type], nil)
 	}
 	return entrants
+}
+
+// matrixTiling returns the variant for the matrix units of Metal or Vulkan, or nil.
+func (op *matMulOp) matrixTiling(q device.Queue) *tiling {
+	switch info := q.Device().Info(); {
+	case !info.Capabilities.MatrixUnits:
+	case info.Backend == driver.Metal:
+		return simdgroupTiles
+	case info.Backend == driver.Vulkan && op.dst.Type == dtype.Float16:
+		return cooperativeTiles
+	}
+	return nil
 }
 
 // contest runs the product into a scratch result, since the real one may also be an addend.

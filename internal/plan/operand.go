@@ -3,9 +3,9 @@ package plan
 import (
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/host"
+	"github.com/puregpu/puregpu/internal/kernels/strided"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/strided"
 )
 
 // Operand is a tensor as a plain value, whose layout can be changed at no cost.
@@ -16,12 +16,17 @@ type Operand struct {
 }
 
 // Of returns a tensor's operand, or the zero one for nil.
-func Of(t *device.Tensor) Operand {
-	if t == nil {
-		return Operand{}
+func Of(t *device.Tensor) (o Operand) {
+	if t != nil {
+		o.set(t)
 	}
-	storage := t.Storage()
-	return Operand{host.View{Data: storage.HostBytes(), Type: t.DType(), Layout: t.Layout()}, storage}
+	return o
+}
+
+func (o *Operand) set(t *device.Tensor) {
+	o.Storage = t.Storage()
+	o.Data, o.Type = o.Storage.HostBytes(), t.DType()
+	*(*device.Layout)(&o.Layout) = t.Layout()
 }
 
 // With returns o under another layout of the same storage.
@@ -80,7 +85,7 @@ type Temps []*device.Tensor
 
 // New returns a row-major intermediate in the shape of l, with undefined contents.
 func (ts *Temps) New(q device.Queue, t dtype.Type, l *layout.Layout) (Operand, error) {
-	temp, err := q.WithScope(nil).Uninitialized(t, l)
+	temp, err := Uninitialized(q.WithScope(nil), t, l)
 	if err != nil {
 		return Operand{}, err
 	}
@@ -128,11 +133,16 @@ func Free(t *device.Tensor) { _ = t.Close() }
 
 // Produce returns a new row-major tensor in the shape of l, which fill queues the writing of.
 func Produce(q device.Queue, t dtype.Type, l *layout.Layout, fill func(dst Operand) error) (*device.Tensor, error) {
-	result, err := q.Uninitialized(t, l)
+	return ProduceTensor(q, t, l, func(dst *device.Tensor) error { return fill(Of(dst)) })
+}
+
+// ProduceTensor is Produce for a fill that takes the tensor itself.
+func ProduceTensor(q device.Queue, t dtype.Type, l *layout.Layout, fill func(dst *device.Tensor) error) (*device.Tensor, error) {
+	result, err := Uninitialized(q, t, l)
 	if err != nil {
 		return nil, err
 	}
-	if err := fill(Of(result)); err != nil {
+	if err := fill(result); err != nil {
 		Free(result)
 		return nil, q.Fail(err)
 	}

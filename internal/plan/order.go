@@ -6,10 +6,11 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/host"
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/order"
+	"github.com/puregpu/puregpu/internal/kernels/order/gen"
+	"github.com/puregpu/puregpu/internal/kernels/strided"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/order"
-	"github.com/puregpu/puregpu/kernels/order/gen"
-	"github.com/puregpu/puregpu/kernels/strided"
 )
 
 // searchedPerThread is the most elements that one thread looks through for an extreme.
@@ -29,9 +30,8 @@ func Order(q device.Queue, dst, src Operand, keying order.Keying) error {
 	return Run(q, op, Cost{Steps: 16 * src.Count()}, &op.dst, &op.src)
 }
 
-func (op *orderOp) OnHost(context.Context) error {
-	host.Order(&op.dst.View, &op.src.View, op.keying)
-	return nil
+func (op *orderOp) OnHost(ctx context.Context) error {
+	return host.Order(ctx, &op.dst.View, &op.src.View, op.keying)
 }
 
 func (op *orderOp) OnDevice(q device.Queue) error {
@@ -64,7 +64,7 @@ func (op *orderOp) sortBlocks(q device.Queue, temps *Temps) (Operand, error) {
 	}
 	p := order.BlockPlan{Format: op.src.Format(), Keying: op.keying, Lines: linesOf[[1]int](&op.src)}
 	p.RunBits = uint32(bits.Len(uint(min(length, order.BlockSize) - 1)))
-	p.Runs = strided.NewDivisor(ceilDiv(length, 1<<p.RunBits))
+	p.Runs = strided.NewDivisor(ints.CeilDiv(length, 1<<p.RunBits))
 	grid := device.Cover(p.Lines.Count*p.Runs.Value<<p.RunBits, order.BlockSize)
 	return entries, gen.SortBlocks(q, grid, device.Slice[order.Entry](entries.Storage), op.src.Storage, p)
 }
@@ -73,8 +73,8 @@ func (op *orderOp) mergeBlocks(q device.Queue, temps *Temps, from Operand) (Oper
 	p := order.MergePlan{Length: op.src.length(), Lines: op.src.Count() / op.src.length(), Keep: op.dst.length()}
 	to, err := op.newEntries(q, temps, p.Length)
 	for p.Run = order.BlockSize; p.Run < p.Length && err == nil; p.Run *= 2 {
-		p.Threads = strided.NewDivisor(ceilDiv(min(2*p.Run, p.Keep), order.MergedPerThread))
-		p.Pairs = strided.NewDivisor(ceilDiv(p.Length, 2*p.Run))
+		p.Threads = strided.NewDivisor(ints.CeilDiv(min(2*p.Run, p.Keep), order.MergedPerThread))
+		p.Pairs = strided.NewDivisor(ints.CeilDiv(p.Length, 2*p.Run))
 		grid := device.Cover(p.Lines*p.Pairs.Value*p.Threads.Value, order.GroupSize)
 		err = gen.Merge(q, grid, device.Slice[order.Entry](to.Storage), device.Slice[order.Entry](from.Storage), p)
 		from, to = to, from
@@ -87,10 +87,10 @@ func (op *orderOp) findFirst(q device.Queue, temps *Temps, src Operand, fromEntr
 	p := order.FirstPlan{Format: op.src.Format(), Keying: op.keying, Lines: linesOf[[2]int](&op.dst, &src), FromEntries: fromEntries}
 	p.PartLength = scannedAlone
 	if src.hasDenseLines() || p.Lines.Count < manyLines {
-		p.LaneBits = laneBitsFor(ceilDiv(p.Lines.Length, searchedPerThread/4))
+		p.LaneBits = laneBitsFor(ints.CeilDiv(p.Lines.Length, searchedPerThread/4))
 		p.PartLength = searchedPerThread << p.LaneBits
 	}
-	parts := ceilDiv(p.Lines.Length, p.PartLength)
+	parts := ints.CeilDiv(p.Lines.Length, p.PartLength)
 	var partial Operand
 	if parts > 1 {
 		if partial, err = op.newEntries(q, temps, parts); err != nil {

@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/kernels/dtype"
 )
 
 // Op is an operation with its operands.
@@ -47,7 +48,20 @@ func RunMany(q device.Queue, op Op, cost Cost, writes []*Operand, reads ...*Oper
 		}
 	}
 	task := device.HostTask{Run: op.OnHost, Brief: cost.Steps <= briefSteps, Fallible: cost.Fallible}
-	return q.RunHost(task, spans[:len(writes)], spans[len(writes):]...)
+	return q.WithCost(cost.Steps).RunHost(task, spans[:len(writes)], spans[len(writes):]...)
 }
 
-func ceilDiv(n, divisor int) int { return (n + divisor - 1) / divisor }
+// Times multiplies counts of steps, and stops short of overflow.
+func Times(a, b int) int { return int(min(float64(a)*float64(b), 1<<62)) }
+
+// multiplying returns q for a launch of so many multiply-adds of a type.
+func multiplying(q device.Queue, t dtype.Type, products int) device.Queue {
+	// Most desktop cards are slow at float64, and have no instruction for 64-bit integers.
+	return q.WithCost(Times(products, ByClass(t, 1, 16, 8, 8)))
+}
+
+// tensorCoreSpeedup is at most what the weakest tensor cores gain over a portable kernel.
+const tensorCoreSpeedup = 4
+
+// untiledCost is the steps of a product whose factor comes from memory, or the cache, each time.
+const untiledCost = 8

@@ -6,12 +6,12 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/host"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
+	"github.com/puregpu/puregpu/internal/kernels/pool"
+	"github.com/puregpu/puregpu/internal/kernels/pool/gen"
+	"github.com/puregpu/puregpu/internal/kernels/window"
 	"github.com/puregpu/puregpu/internal/layout"
-	"github.com/puregpu/puregpu/kernels/arith"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/pool"
-	"github.com/puregpu/puregpu/kernels/pool/gen"
-	"github.com/puregpu/puregpu/kernels/window"
 )
 
 // Pooling is a window, and how its elements become one.
@@ -59,7 +59,7 @@ func Pool(q device.Queue, dst, x Operand, p *Pooling) error {
 		op.meanOf = 0
 	}
 	followInput(&op.sweep.Stops, &op.sweep.Taps)
-	return Run(q, op, Cost{Steps: min(dst.Count(), briefSteps+1) * min(2*taps.Count(), briefSteps+1)}, &op.dst, &op.x)
+	return Run(q, op, Cost{Steps: Times(dst.Count(), 2*taps.Count())}, &op.dst, &op.x)
 }
 
 // identity returns the bits of the element that changes no result. Infinities saturate to an integer's limits.
@@ -78,5 +78,6 @@ func (op *poolOp) OnDevice(q device.Queue) error {
 		Results: Quads[[3]int](&stops[0], &stops[1], &stops[2]), Taps: tapsOf(&op.sweep.Taps),
 	}
 	launch := ByClass(op.x.Type, gen.Float32, gen.Float64, gen.Int64, gen.Uint64)
+	q = q.WithCost(Times(op.dst.Count(), untiledCost*op.sweep.Taps[0].Count()))
 	return launch(q, device.Cover(p.Results.Count, pool.GroupSize), op.dst.Storage, op.x.Storage, p)
 }

@@ -5,12 +5,12 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/host"
+	"github.com/puregpu/puregpu/internal/kernels/matmul"
+	matmulgen "github.com/puregpu/puregpu/internal/kernels/matmul/gen"
+	"github.com/puregpu/puregpu/internal/kernels/quant"
+	"github.com/puregpu/puregpu/internal/kernels/quant/gen"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/matmul"
-	matmulgen "github.com/puregpu/puregpu/kernels/matmul/gen"
-	"github.com/puregpu/puregpu/kernels/quant"
-	"github.com/puregpu/puregpu/kernels/quant/gen"
 )
 
 // conversion is a quantization or its inverse, between row-major operands.
@@ -162,5 +162,5 @@ func (op *quantizedOp) OnDevice(q device.Queue) (err error) {
 	laneBits, grid, _ := op.formTeams(ComputeUnits(q), true)
 	return op.launch(q, func(q device.Queue, grid device.Grid, dst, a, b, bias, residual device.Span, p matmul.Plan) error {
 		return kernel(q, grid, dst, a, b, bias, residual, p, laneBits, op.format)
-	}, grid, 1)
+	}, op.productsByRows(), grid, 1)
 }

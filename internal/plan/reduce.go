@@ -7,11 +7,12 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/host"
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
+	"github.com/puregpu/puregpu/internal/kernels/reduce"
+	"github.com/puregpu/puregpu/internal/kernels/reduce/gen"
 	"github.com/puregpu/puregpu/internal/layout"
-	"github.com/puregpu/puregpu/kernels/arith"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/reduce"
-	"github.com/puregpu/puregpu/kernels/reduce/gen"
 )
 
 // A reduction is cut into parts by these, never by the device, so that its order is the same on all.
@@ -68,9 +69,11 @@ func (op *reduceOp) pass(q device.Queue, src Operand, reduced layout.Layout, mea
 	}
 	grid := divideReduction(&p)
 	launch := ByClass(src.Type, gen.Float32, gen.Float64, gen.Int64, gen.Uint64)
+	// A view that repeats can be far larger than any memory.
+	paced := q.WithCost(Times(src.Count(), untiledCost*reduced.Count()))
 	if grid[1] == 1 {
 		p.Dst, p.MeanOf = op.dst.Format(), meanOf
-		return launch(q, grid, op.dst.Storage, src.Storage, p)
+		return launch(paced, grid, op.dst.Storage, src.Storage, p)
 	}
 
 	var temps Temps
@@ -85,7 +88,7 @@ func (op *reduceOp) pass(q device.Queue, src Operand, reduced layout.Layout, mea
 	}
 	partials.Layout = src.Packed()
 	p.Dst, p.PartStride, p.Kept = partials.Format(), src.Count(), keptWalk(&partials.Layout, &src.Layout)
-	if err := launch(q, grid, partials.Storage, src.Storage, p); err != nil {
+	if err := launch(paced, grid, partials.Storage, src.Storage, p); err != nil {
 		return err
 	}
 	_, parts := flat.Split(1)
@@ -108,9 +111,9 @@ func divideReduction(p *reduce.Plan) device.Grid {
 	p.LaneBits = uint32(bits.Len(uint(min(max(lanes, 1), reduce.GroupSize))) - 1)
 	lanes = 1 << p.LaneBits
 
-	groups, perThread := ceilDiv(p.Kept.Count, reduce.GroupSize/lanes), ceilDiv(steps, lanes)
-	parts := min(ceilDiv(wantedGroups, groups), perThread/minStepsPerThread)
-	parts = max(parts, ceilDiv(perThread, maxStepsPerThread))
-	p.StepsPerPart = ceilDiv(ceilDiv(perThread, parts), reduce.InFlight) * reduce.InFlight * lanes
-	return device.Grid{groups, ceilDiv(steps, p.StepsPerPart), 1}
+	groups, perThread := ints.CeilDiv(p.Kept.Count, reduce.GroupSize/lanes), ints.CeilDiv(steps, lanes)
+	parts := min(ints.CeilDiv(wantedGroups, groups), perThread/minStepsPerThread)
+	parts = max(parts, ints.CeilDiv(perThread, maxStepsPerThread))
+	p.StepsPerPart = ints.CeilDiv(ints.CeilDiv(perThread, parts), reduce.InFlight) * reduce.InFlight * lanes
+	return device.Grid{groups, ints.CeilDiv(steps, p.StepsPerPart), 1}
 }

@@ -4,9 +4,10 @@ import (
 	"math"
 
 	"github.com/puregpu/puregpu/gpu/device"
-	"github.com/puregpu/puregpu/kernels/rotary"
-	"github.com/puregpu/puregpu/kernels/rotary/gen"
-	"github.com/puregpu/puregpu/kernels/strided"
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/rotary"
+	"github.com/puregpu/puregpu/internal/kernels/rotary/gen"
+	"github.com/puregpu/puregpu/internal/kernels/strided"
 )
 
 // Rotary turns pairs along the last axis of Src, whose size is even, into Dst.
@@ -41,7 +42,7 @@ func (r Rotary) Queue(q device.Queue) error {
 			p.Turns[i] = uint64(int64((turns-math.Round(turns))*0x1p63)) << 1
 		}
 		dst, src, positions := r.Dst.Part(first, count), r.Src.Part(first, count), r.Positions.Part(0, count)
-		p.Lines, p.QuadsPerLine = linesOf[[3]int](&dst, &src, &positions), strided.NewDivisor(ceilDiv(count, 4))
+		p.Lines, p.QuadsPerLine = linesOf[[3]int](&dst, &src, &positions), strided.NewDivisor(ints.CeilDiv(count, 4))
 		grid := device.Cover(p.Lines.Count*p.QuadsPerLine.Value, rotary.GroupSize)
 		if err := launch(q, grid, dst.Storage, src.Storage, positions.Storage, p); err != nil {
 			return err

@@ -5,10 +5,11 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/host"
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/rows"
+	"github.com/puregpu/puregpu/internal/kernels/rows/gen"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/kernels/fmath"
-	"github.com/puregpu/puregpu/kernels/rows"
-	"github.com/puregpu/puregpu/kernels/rows/gen"
 )
 
 // Rows is an operation along the last axis of Src, which is not empty. Dst has
@@ -103,7 +104,7 @@ func launchRows[F fmath.Float](
 	}
 	p := rows.Plan[F]{
 		Op: r.Op, Dst: r.Dst.Format(), Src: r.Src.Format(), Epsilon: F(r.Epsilon), Gain: affine(&r.Gain), Bias: affine(&r.Bias),
-		Lines: linesOf[[2]int](&r.Dst, &r.Src), LaneBits: laneBitsFor(ceilDiv(r.Src.length(), 4*rows.QuadsHeld)),
+		Lines: linesOf[[2]int](&r.Dst, &r.Src), LaneBits: laneBitsFor(ints.CeilDiv(r.Src.length(), 4*rows.QuadsHeld)),
 	}
 	return launch(q, teamGrid(p.Lines.Count, p.LaneBits, 1), r.Dst.Storage, r.Src.Storage, r.Gain.Storage, r.Bias.Storage, p)
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"reflect"
 
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/kernels/dtype"
 )
 
@@ -12,17 +13,17 @@ import (
 func ScalarBits(t dtype.Type, scalar any) (uint64, error) {
 	from, bits, ok := scalarElement(scalar)
 	if !ok {
-		return 0, BadArgument("a scalar is a Go bool or number, not %T", scalar)
+		return 0, errs.BadArgument("a scalar is a Go bool or number, not %T", scalar)
 	}
 	if !t.IsValid() {
-		return 0, BadArgument("%s is no element type", t)
+		return 0, errs.BadArgument("%s is no element type", t)
 	}
 	converted := dtype.Convert(t, from, bits)
 	asFloat := func(t dtype.Type, bits uint64) float64 {
 		return math.Float64frombits(dtype.Convert(dtype.Float64, t, bits))
 	}
 	if !t.IsFloat() && (asFloat(t, converted) != asFloat(from, bits) || !from.IsFloat() && dtype.Convert(from, t, converted) != bits) {
-		return 0, BadArgument("%s cannot hold %v", t, scalar)
+		return 0, errs.BadArgument("%s cannot hold %v", t, scalar)
 	}
 	return converted, nil
 }

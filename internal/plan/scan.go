@@ -5,8 +5,9 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/host"
-	"github.com/puregpu/puregpu/kernels/scan"
-	"github.com/puregpu/puregpu/kernels/scan/gen"
+	"github.com/puregpu/puregpu/internal/ints"
+	"github.com/puregpu/puregpu/internal/kernels/scan"
+	"github.com/puregpu/puregpu/internal/kernels/scan/gen"
 )
 
 // The elements that one thread scans: few where neighbours share a line, and many where they have one each.
@@ -33,9 +34,9 @@ func (op *cumSumOp) OnHost(context.Context) error {
 func (op *cumSumOp) OnDevice(q device.Queue) error {
 	p := scan.Plan{Dst: op.dst.Format(), Src: op.src.Format(), PerThread: scannedAlone, Lines: linesOf[[2]int](&op.dst, &op.src)}
 	if op.src.hasDenseLines() || p.Lines.Count < manyLines {
-		p.PerThread, p.LaneBits = scannedInTeams, laneBitsFor(ceilDiv(p.Lines.Length, scannedInTeams))
+		p.PerThread, p.LaneBits = scannedInTeams, laneBitsFor(ints.CeilDiv(p.Lines.Length, scannedInTeams))
 	}
-	parts := ceilDiv(p.Lines.Length, p.PerThread<<p.LaneBits)
+	parts := ints.CeilDiv(p.Lines.Length, p.PerThread<<p.LaneBits)
 	grid, launch := teamGrid(p.Lines.Count, p.LaneBits, parts), ByClass(op.src.Type, gen.Float32, gen.Float64, gen.Integer, gen.Integer)
 	if parts == 1 {
 		return launch(q, grid, op.dst.Storage, op.src.Storage, device.Span{}, p)

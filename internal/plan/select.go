@@ -4,13 +4,13 @@ import (
 	"encoding/binary"
 
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/kernels/index"
+	"github.com/puregpu/puregpu/internal/kernels/index/gen"
+	"github.com/puregpu/puregpu/internal/kernels/order"
+	"github.com/puregpu/puregpu/internal/kernels/rows"
+	"github.com/puregpu/puregpu/internal/kernels/strided"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/kernels/dtype"
-	"github.com/puregpu/puregpu/kernels/index"
-	"github.com/puregpu/puregpu/kernels/index/gen"
-	"github.com/puregpu/puregpu/kernels/order"
-	"github.com/puregpu/puregpu/kernels/rows"
-	"github.com/puregpu/puregpu/kernels/strided"
 )
 
 // Flat returns o with one axis, copying it if strides cannot express that.

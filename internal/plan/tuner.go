@@ -121,7 +121,7 @@ func (c *Contest) timeOnce(q device.Queue, entrant int) (time.Duration, error) {
 	for i := range ends {
 		err := c.Run(q, entrant)
 		if err == nil {
-			ends[i], err = q.Record()
+			ends[i], err = q.RecordEvent()
 		}
 		if err != nil {
 			return 0, err

@@ -13,13 +13,13 @@ import (
 
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/kernels/arith"
 	"github.com/puregpu/puregpu/internal/standin/cudasim"
 	"github.com/puregpu/puregpu/internal/testenv"
-	"github.com/puregpu/puregpu/kernels/arith"
 	"github.com/puregpu/puregpu/kernels/dtype"
 )
 
-// card is a CUDA stand-in that lists the matrix kernels that it loads, and may alter them and its description.
+// card is a device, by default a CUDA stand-in, that lists the matrix kernels that it loads, and may alter them and its description.
 type card struct {
 	capability int
 	options    device.Options
@@ -72,9 +72,13 @@ func (d cardDevice) Load(p *driver.Program) (driver.Kernel, error) {
 
 func (c *card) open(t *testing.T) *card {
 	c.sim = cudasim.New(t, cudasim.Options{ComputeCapability: c.capability})
+	return c.openOn(t, c.sim.Driver())
+}
+
+func (c *card) openOn(t *testing.T, d driver.Driver) *card {
 	c.options.Logger = slog.New(slog.NewTextHandler(&c.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	var err error
-	if c.Device, err = device.Open(cardDriver{c.sim.Driver(), c}, 0, c.options); err != nil {
+	if c.Device, err = device.Open(cardDriver{d, c}, 0, c.options); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
@@ -100,6 +104,25 @@ func (c *card) multiply(t *testing.T, elements dtype.Type, batch, m, k, n int) {
 	})
 	if err != nil {
 		t.Error(err)
+	}
+}
+
+// expectLaunch is multiply that must launch one variant, once.
+func (c *card) expectLaunch(t *testing.T, variant *tiling, elements dtype.Type, size [4]int) {
+	t.Helper()
+	variant.usable(c.Queue()) // its check launches it too
+	trace, err := c.Queue().StartTrace()
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.multiply(t, elements, size[0], size[1], size[2], size[3])
+	if err := trace.Stop(); err != nil {
+		t.Fatal(err)
+	}
+	name := variant.kernel.Describe().Name
+	entries, _ := trace.Entries()
+	if entries = slices.DeleteFunc(entries, func(e device.TraceEntry) bool { return e.Name != name }); len(entries) != 1 {
+		t.Errorf("%s%v launched %s %d times, want once", elements, size, name, len(entries))
 	}
 }
 
@@ -215,11 +238,11 @@ func TestTuningIsCachedInMemoryAndOnDisk(t *testing.T) {
 	expect("deterministic", (&card{describe: asHardware, options: device.Options{Deterministic: true}}).open(t), false, false)
 	expect("software", new(card).open(t), false, false)
 
-	entries, err := os.ReadDir(dir)
+	entries, err := filepath.Glob(filepath.Join(dir, "*", "*"))
 	if err != nil || len(entries) != 1 {
 		t.Fatalf("the cache holds %v: %v", entries, err)
 	}
-	if err := os.WriteFile(filepath.Join(dir, entries[0].Name()), []byte("damaged"), 0o600); err != nil {
+	if err := os.WriteFile(entries[0], []byte("damaged"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	expect("second use", first, true, false)

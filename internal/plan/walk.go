@@ -1,8 +1,8 @@
 package plan
 
 import (
+	"github.com/puregpu/puregpu/internal/kernels/strided"
 	"github.com/puregpu/puregpu/internal/layout"
-	"github.com/puregpu/puregpu/kernels/strided"
 )
 
 // Walk returns the walk over layouts of one shape.
@@ -13,17 +13,22 @@ func Walk[P strided.Positions](layouts ...*layout.Layout) strided.Walk[P] {
 }
 
 // Quads returns the walk in runs of four along the last axis of layouts of one shape.
-func Quads[P strided.Positions](layouts ...*layout.Layout) strided.Quads[P] {
-	last := layouts[0].Rank - 1
-	q := strided.NewQuads(offsets[P](layouts), layouts[0].Dims[last], strides[P](layouts, last))
-	addAxes(&q.Walk, layouts, last)
+func Quads[P strided.Positions](layouts ...*layout.Layout) (q strided.Quads[P]) {
+	startQuads(&q, layouts...)
 	return q
 }
 
+// startQuads is Quads in a zero value, which spares copies of it.
+func startQuads[P strided.Positions](q *strided.Quads[P], layouts ...*layout.Layout) {
+	last := layouts[0].Rank - 1
+	q.Start(offsets[P](layouts), layouts[0].Dims[last], strides[P](layouts, last))
+	addAxes(&q.Walk, layouts, last)
+}
+
 // Singles is Quads with one element in each run, for fewer than 8 axes.
-func Singles[P strided.Positions](layouts ...*layout.Layout) strided.Quads[P] {
+func Singles[P strided.Positions](layouts ...*layout.Layout) (q strided.Quads[P]) {
 	var none P
-	q := strided.NewQuads(offsets[P](layouts), 1, none)
+	q.Start(offsets[P](layouts), 1, none)
 	addAxes(&q.Walk, layouts, layouts[0].Rank)
 	return q
 }

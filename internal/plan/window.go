@@ -2,9 +2,9 @@ package plan
 
 import (
 	"github.com/puregpu/puregpu/internal/host"
+	"github.com/puregpu/puregpu/internal/kernels/strided"
+	"github.com/puregpu/puregpu/internal/kernels/window"
 	"github.com/puregpu/puregpu/internal/layout"
-	"github.com/puregpu/puregpu/kernels/strided"
-	"github.com/puregpu/puregpu/kernels/window"
 )
 
 // Slide is how a window moves along one axis: tap k of stop i is element i·Stride + k·Dilation - Padding.

@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"slices"
+
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // A file is a header, the manifest, the builds in its order, and the SHA-256 of all that.
@@ -54,25 +56,25 @@ func assemble(manifest, builds []byte) []byte {
 // checkHeader looks at the start of a file of the given size.
 func checkHeader(start []byte, size int64) (manifestSize int, err error) {
 	if n := min(len(start), len(magic)); string(start[:n]) != magic[:n] {
-		return 0, invalid("the file is not a puregpu plugin; puregpu build -plugin makes one")
+		return 0, errs.BadArgument("the file is not a puregpu plugin; puregpu build -plugin makes one")
 	}
 	if len(start) < headerSize {
-		return 0, invalid("the plugin is cut short: it has only %d bytes", len(start))
+		return 0, errs.BadArgument("the plugin is cut short: it has only %d bytes", len(start))
 	}
 	version, manifest := binary.LittleEndian.Uint32(start[len(magic):]), uint64(binary.LittleEndian.Uint32(start[versionEnd:]))
 	switch stated := binary.LittleEndian.Uint64(start[versionEnd+4:]); {
 	case version > Version:
 		return 0, tooNew("file format", int(version), Version)
 	case max(stated, uint64(size)) > MaxFileSize:
-		return 0, invalid("the plugin is too large: %d bytes are over the limit of %d", max(stated, uint64(size)), MaxFileSize)
+		return 0, errs.BadArgument("the plugin is too large: %d bytes are over the limit of %d", max(stated, uint64(size)), MaxFileSize)
 	case manifest > MaxManifestSize:
-		return 0, invalid("the plugin's manifest is too large: %d bytes are over the limit of %d", manifest, MaxManifestSize)
+		return 0, errs.BadArgument("the plugin's manifest is too large: %d bytes are over the limit of %d", manifest, MaxManifestSize)
 	case uint64(size) < stated:
-		return 0, invalid("the plugin is cut short: it has %d of %d bytes", size, stated)
+		return 0, errs.BadArgument("the plugin is cut short: it has %d of %d bytes", size, stated)
 	case uint64(size) > stated:
-		return 0, invalid("the plugin is damaged: it has %d bytes, and states %d", size, stated)
+		return 0, errs.BadArgument("the plugin is damaged: it has %d bytes, and states %d", size, stated)
 	case version == 0 || uint64(headerSize)+manifest+sha256.Size > stated:
-		return 0, invalid("the plugin's header is damaged")
+		return 0, errs.BadArgument("the plugin's header is damaged")
 	}
 	return int(manifest), nil
 }
@@ -85,24 +87,24 @@ func Decode(file []byte) (*Plugin, error) {
 	}
 	body := file[:len(file)-sha256.Size]
 	if digest := sha256.Sum256(body); !bytes.Equal(digest[:], file[len(body):]) {
-		return nil, invalid("the plugin is damaged: its checksum is wrong")
+		return nil, errs.BadArgument("the plugin is damaged: its checksum is wrong")
 	}
 	p, rest := new(Plugin), body[headerSize+manifestSize:]
 	if err := json.Unmarshal(body[headerSize:][:manifestSize], p); p.Convention > Convention {
 		return nil, tooNew("calling convention", p.Convention, Convention)
 	} else if err != nil {
-		return nil, invalid("the plugin's manifest is damaged: %w", err)
+		return nil, errs.BadArgument("the plugin's manifest is damaged: %w", err)
 	}
 	for _, k := range p.Kernels {
 		for i, build := range k.Builds {
 			if build.Size < 0 || build.Size > len(rest) {
-				return nil, invalid("the plugin is damaged: a build of %d bytes lies outside it", build.Size)
+				return nil, errs.BadArgument("the plugin is damaged: a build of %d bytes lies outside it", build.Size)
 			}
 			k.Builds[i].Code, rest = rest[:build.Size:build.Size], rest[build.Size:]
 		}
 	}
 	if len(rest) > 0 {
-		return nil, invalid("the plugin is damaged: %d bytes belong to no build", len(rest))
+		return nil, errs.BadArgument("the plugin is damaged: %d bytes belong to no build", len(rest))
 	}
 	if err := p.check(); err != nil {
 		return nil, err
@@ -117,7 +119,7 @@ func ReadFile(path string) (*Plugin, error) {
 		return nil, err
 	}
 	if !info.Mode().IsRegular() { // opening a pipe could block
-		return nil, invalid("it is not a regular file")
+		return nil, errs.BadArgument("it is not a regular file")
 	}
 	opened, err := os.Open(path)
 	if err != nil {

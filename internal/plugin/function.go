@@ -3,12 +3,12 @@ package plugin
 import (
 	"archive/zip"
 	"cmp"
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/sandbox"
 )
 
@@ -28,7 +28,7 @@ const (
 // Function returns the kernel, ready to launch on any device.
 func (k *Kernel) Function(options Options) (*device.Function, error) {
 	if options.MemoryLimit < 0 || options.TimeLimit < 0 {
-		return nil, invalid("a plugin's limits cannot be negative")
+		return nil, errs.BadArgument("a plugin's limits cannot be negative")
 	}
 	if options.Untrusted {
 		options.MemoryLimit, options.TimeLimit = cmp.Or(options.MemoryLimit, untrustedMemory), cmp.Or(options.TimeLimit, untrustedTime)
@@ -43,7 +43,7 @@ func (k *Kernel) Function(options Options) (*device.Function, error) {
 				MemoryLimit: min(cmp.Or(options.MemoryLimit, sandbox.MaxMemory), sandbox.MaxMemory), TimeLimit: options.TimeLimit,
 			}.Open
 		} else if err := store(archive, build); err != nil {
-			return nil, invalid("the build %.64q of %s: %w", build.Format, k.Name, err)
+			return nil, errs.BadArgument("the build %.64q of %s: %w", build.Format, k.Name, err)
 		}
 	}
 	if err := archive.Close(); err != nil {
@@ -53,7 +53,7 @@ func (k *Kernel) Function(options Options) (*device.Function, error) {
 		p.Bundle = bundle.String()
 	} else if p.Sandbox == nil {
 		p.Sandbox = func(func(int) (driver.HostMemory, error)) (driver.SandboxedKernel, error) {
-			return nil, fmt.Errorf("%w: %s has no WebAssembly build", driver.ErrNotSupported, k.Name)
+			return nil, errs.Unsupported("%s has no WebAssembly build", k.Name)
 		}
 	}
 	return k.function(p)

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/sandbox"
 )
 
@@ -83,21 +84,16 @@ type Build struct {
 	Code  []byte `json:"-"`
 }
 
-func invalid(format string, args ...any) error {
-	return fmt.Errorf("%w: "+format, append([]any{driver.ErrInvalidArgument}, args...)...)
-}
-
 func tooNew(what string, found, known int) error {
-	return fmt.Errorf("%w: the plugin has version %d of the %s, which is newer than this library's %d; update puregpu",
-		driver.ErrNotSupported, found, what, known)
+	return errs.Unsupported("the plugin has version %d of the %s, which is newer than this library's %d; update puregpu", found, what, known)
 }
 
 func (p *Plugin) check() error {
 	if p.Convention != Convention {
-		return invalid("the plugin has the unknown calling convention %d", p.Convention)
+		return errs.BadArgument("the plugin has the unknown calling convention %d", p.Convention)
 	}
 	if len(p.Kernels) == 0 || len(p.Kernels) > MaxKernels {
-		return invalid("the plugin has %d kernels, and the limit is from 1 to %d", len(p.Kernels), MaxKernels)
+		return errs.BadArgument("the plugin has %d kernels, and the limit is from 1 to %d", len(p.Kernels), MaxKernels)
 	}
 	names := map[string]bool{}
 	for _, k := range p.Kernels {
@@ -105,7 +101,7 @@ func (p *Plugin) check() error {
 			return err
 		}
 		if names[k.Name] {
-			return invalid("the plugin has two kernels called %s", k.Name)
+			return errs.BadArgument("the plugin has two kernels called %s", k.Name)
 		}
 		names[k.Name] = true
 	}
@@ -120,17 +116,17 @@ func (k *Kernel) check() error {
 	size := k.GroupSize
 	switch {
 	case k.Name == "" || !isPlain(k.Name) || slices.ContainsFunc(texts, func(text string) bool { return len(text) > maxTextSize }):
-		return invalid("the kernel %.64q has a name that is empty or not printable, or a text of over %d bytes", k.Name, maxTextSize)
+		return errs.BadArgument("the kernel %.64q has a name that is empty or not printable, or a text of over %d bytes", k.Name, maxTextSize)
 	case slices.Max(size[:]) > maxGroupThreads || size[0]*size[1]*size[2] > maxGroupThreads:
-		return invalid("%s has groups of %v threads, and the limit is %d", k.Name, size, maxGroupThreads)
+		return errs.BadArgument("%s has groups of %v threads, and the limit is %d", k.Name, size, maxGroupThreads)
 	case max(k.SharedMemory, k.DynamicSharedMemory) > maxSharedMemory:
-		return invalid("%s has more than %d bytes of shared memory", k.Name, maxSharedMemory)
+		return errs.BadArgument("%s has more than %d bytes of shared memory", k.Name, maxSharedMemory)
 	case len(k.Builds) == 0 || len(k.Builds) > maxBuilds:
-		return invalid("%s has %d builds, and the limit is from 1 to %d", k.Name, len(k.Builds), maxBuilds)
+		return errs.BadArgument("%s has %d builds, and the limit is from 1 to %d", k.Name, len(k.Builds), maxBuilds)
 	}
 	for i, build := range k.Builds {
 		if err := build.check(k.Builds[:i]); err != nil {
-			return invalid("the build %.64q of %s: %w", build.Format, k.Name, err)
+			return errs.BadArgument("the build %.64q of %s: %w", build.Format, k.Name, err)
 		}
 	}
 	_, err := k.function(driver.Program{})

@@ -9,12 +9,14 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // Find returns the file that a path or a name stands for.
 func Find(name string) (string, error) {
 	if name == "" {
-		return "", invalid("a plugin's name is empty")
+		return "", errs.BadArgument("a plugin's name is empty")
 	}
 	if filepath.Base(name) != name {
 		return name, nil

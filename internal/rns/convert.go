@@ -4,7 +4,7 @@ import (
 	"math/big"
 	"math/bits"
 
-	kernel "github.com/puregpu/puregpu/kernels/rns"
+	kernel "github.com/puregpu/puregpu/internal/kernels/rns"
 )
 
 // conversion is the constants that take count polynomials, or one polynomial's digits, to another basis.
@@ -96,6 +96,27 @@ func (w *Work) Divide(dst Polys, d Division) {
 	remainder := w.New(int(dst.Count), int(dst.Limbs))
 	c := w.convert(remainder, d.Dropped, d.DroppedBasis, d.KeptBasis, 0)
 	w.Combine(dst, d.KeptBasis, Sum{A: d.Kept, B: remainder, C: d.Addend, Weights: c.division, Galois: d.Galois})
+}
+
+// DivideInPlace takes transforms that are known modulo two runs, and leaves in x their quotient by the primes of its
+// own, rounded. It is Divide and then Convert back, but stays with coefficients in between. It overwrites wide.
+func (w *Work) DivideInPlace(x, wide Polys, basis, wideBasis Basis) {
+	defer w.Block()()
+	there := w.conversionFor(conversionKey{from: basis, to: wideBasis, count: x.Count})
+	back := w.conversionFor(conversionKey{from: wideBasis, to: basis, count: x.Count})
+	weights := make([]kernel.Weights, len(there.division))
+	for limb, division := range there.division {
+		m := w.Modulus(wideBasis, limb)
+		scaled := m.Mul(division.A[0], back.factors[limb])
+		weights[limb] = kernel.Weights{A: [2]uint64{scaled, scaled}, B: m.Sub(0, scaled)}
+	}
+	remainder, quotient := w.New(int(x.Count), int(wide.Limbs)), w.New(int(x.Count), int(wide.Limbs))
+	w.transform(x, Polys{}, w.shape(basis), true, there.factors)
+	w.extend(remainder, x, Polys{}, there)
+	w.Backward(wide, Polys{}, wideBasis)
+	w.Combine(quotient, wideBasis, Sum{A: wide, B: remainder, Weights: weights})
+	w.extend(x, quotient, Polys{}, back)
+	w.Forward(x, Polys{}, basis)
 }
 
 // Digits splits a polynomial over the run q into digits of as many limbs as the run p has, each over both runs.

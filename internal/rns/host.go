@@ -1,6 +1,6 @@
 package rns
 
-import kernel "github.com/puregpu/puregpu/kernels/rns"
+import kernel "github.com/puregpu/puregpu/internal/kernels/rns"
 
 // These are the primitives' bodies on the CPU, for one row each.
 
@@ -27,11 +27,29 @@ func (r *Ring) combineRow(dst Polys, b Basis, sum *Sum, polynomial, limb int32) 
 		r.sumInto(to, b, sum, polynomial, limb)
 		return
 	}
-	unmoved := make([]uint64, len(to))
-	r.sumInto(unmoved, b, sum, polynomial, limb)
-	for i := range to {
-		to[i] = unmoved[kernel.Preimage(uint32(i), uint32(sum.Galois), r.logN)]
+	spare, ok := r.spareRows.Get().(*[]uint64)
+	if !ok {
+		spare = new(make([]uint64, len(to)))
 	}
+	defer r.spareRows.Put(spare)
+	unmoved := *spare
+	r.sumInto(unmoved, b, sum, polynomial, limb)
+	for i, from := range r.preimagesOf(uint32(sum.Galois))[:len(to)] {
+		to[i] = unmoved[from]
+	}
+}
+
+// preimagesOf keeps a table for each automorphism, which is tiny beside its key.
+func (r *Ring) preimagesOf(galois uint32) []uint32 {
+	if known, ok := r.preimages.Load(galois); ok {
+		return known.([]uint32)
+	}
+	table := make([]uint32, 1<<r.logN)
+	for i := range table {
+		table[i] = kernel.Preimage(uint32(i), galois, r.logN)
+	}
+	r.preimages.Store(galois, table)
+	return table
 }
 
 func (r *Ring) sumInto(to []uint64, b Basis, sum *Sum, polynomial, limb int32) {

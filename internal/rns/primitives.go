@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/puregpu/puregpu/gpu/device"
-	kernel "github.com/puregpu/puregpu/kernels/rns"
-	"github.com/puregpu/puregpu/kernels/rns/gen"
+	kernel "github.com/puregpu/puregpu/internal/kernels/rns"
+	"github.com/puregpu/puregpu/internal/kernels/rns/gen"
 )
 
 // A primitive fills dst, which has the limbs of its basis and shares no memory with an input.
@@ -51,7 +51,7 @@ func (w *Work) transform(dst, src Polys, s kernel.Shape, backward bool, factors 
 	}
 	for _, pass := range passes {
 		if pass.Shape, pass.Dst, pass.Src, pass.Backward = s, dst.Layout, src.Layout, backward; pass.Stages > 0 && w.err == nil {
-			w.err = gen.Transform(w.queue, w.grid(dst, 1<<kernel.LogTile, 1), words(dst), words(src), device.Slice[uint64](w.deviceRoots.Span()), w.moduliTable(), scales, pass)
+			w.err = gen.Transform(w.paced(dst), w.grid(dst, 1<<kernel.LogTile, 1), words(dst), words(src), device.Slice[uint64](w.deviceRoots.Span()), w.moduliTable(), scales, pass)
 			src = Polys{}
 		}
 	}
@@ -73,7 +73,7 @@ func (w *Work) Combine(dst Polys, b Basis, sum Sum) {
 	}
 	defer w.Block()()
 	if weights := table(w, sum.Weights); w.err == nil {
-		w.err = gen.Combine(w.queue, w.grid(dst, kernel.GroupSize, 1), words(dst), words(sum.A), words(sum.B), words(sum.C), w.moduliTable(), weights,
+		w.err = gen.Combine(w.paced(dst), w.grid(dst, kernel.GroupSize, 1), words(dst), words(sum.A), words(sum.B), words(sum.C), w.moduliTable(), weights,
 			kernel.Sum{Shape: w.shape(b), Dst: dst.Layout, A: sum.A.Layout, B: sum.B.Layout, C: sum.C.Layout, Galois: uint32(sum.Galois)})
 	}
 }
@@ -102,7 +102,7 @@ func (w *Work) Multiply(dst Polys, b Basis, p Products) {
 	}
 	defer w.Block()()
 	if factors, terms := table(w, factors), table(w, p.Terms); w.err == nil {
-		w.err = gen.Multiply(w.queue, w.grid(dst, kernel.GroupSize, 1), words(dst), words(p.A), words(p.B), w.moduliTable(), factors, terms, launch)
+		w.err = gen.Multiply(w.paced(dst), w.grid(dst, kernel.GroupSize, 1), words(dst), words(p.A), words(p.B), w.moduliTable(), factors, terms, launch)
 	}
 }
 
@@ -119,6 +119,6 @@ func (w *Work) extend(dst, src, transformed Polys, c *conversion) {
 		return
 	}
 	if sources, weights := table(w, c.sources), table(w, c.weights); w.err == nil {
-		w.err = gen.Extend(w.queue, w.grid(dst, kernel.GroupSize, kernel.ExtendTile), words(dst), words(src), words(transformed), w.moduliTable(), sources, weights, launch)
+		w.err = gen.Extend(w.paced(dst), w.grid(dst, kernel.GroupSize, kernel.ExtendTile), words(dst), words(src), words(transformed), w.moduliTable(), sources, weights, launch)
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
-	kernel "github.com/puregpu/puregpu/kernels/rns"
+	kernel "github.com/puregpu/puregpu/internal/kernels/rns"
 )
 
 // MaxLogN bounds the degree of a ring.
@@ -38,6 +38,8 @@ type Ring struct {
 	subRings    []*ring.SubRing
 	moduli      []kernel.Modulus
 	conversions sync.Map
+	preimages   sync.Map
+	spareRows   sync.Pool
 
 	deviceModuli, deviceRoots *device.Buffer
 	closed                    atomic.Bool

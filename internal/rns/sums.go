@@ -3,7 +3,7 @@ package rns
 import (
 	"math/bits"
 
-	kernel "github.com/puregpu/puregpu/kernels/rns"
+	kernel "github.com/puregpu/puregpu/internal/kernels/rns"
 )
 
 // These set dst to sums over 2⁶⁴. Each pass adds a few products in registers, and reduces

@@ -3,7 +3,7 @@ package rns
 import (
 	"math/big"
 
-	kernel "github.com/puregpu/puregpu/kernels/rns"
+	kernel "github.com/puregpu/puregpu/internal/kernels/rns"
 )
 
 // Scalar is Re + Im·X^(N/2), which is Re + Im·i in every slot of CKKS. A nil part is zero.

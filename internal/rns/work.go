@@ -6,8 +6,8 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
+	kernel "github.com/puregpu/puregpu/internal/kernels/rns"
 	"github.com/puregpu/puregpu/internal/parallel"
-	kernel "github.com/puregpu/puregpu/kernels/rns"
 )
 
 // Polys is polynomials in device memory. The zero value is none, which stands for zero.
@@ -133,6 +133,12 @@ func table[T any](w *Work, values []T) device.Slice[T] {
 	return device.Slice[T](buffer.Span())
 }
 
+// paced returns the queue for a primitive that makes dst.
+func (w *Work) paced(dst Polys) device.Queue {
+	const residueCost = 128 // of a transform, or a sum of products
+	return w.queue.WithCost(int(dst.Count) * int(dst.Limbs) * residueCost << w.logN)
+}
+
 // onHost queues a body for each row of dst, and reports whether the primitive is settled: done so, or failed before.
 func (w *Work) onHost(dst Polys, body func(polynomial, limb int32), reads ...Polys) (settled bool) {
 	if w.err != nil || !w.queue.OnHost() {
@@ -143,7 +149,7 @@ func (w *Work) onHost(dst Polys, body func(polynomial, limb int32), reads ...Pol
 		spans[i] = p.span
 	}
 	const residuesPerTask = 1 << 13
-	w.err = w.queue.RunHost(device.HostTask{Run: func(context.Context) error {
+	w.err = w.paced(dst).RunHost(device.HostTask{Run: func(context.Context) error {
 		parallel.For(int(dst.Count)*int(dst.Limbs), max(residuesPerTask>>w.logN, 1), func(start, end int) {
 			for i := start; i < end; i++ { // by limbs, since the polynomials of one often share operands
 				body(int32(i%int(dst.Count)), int32(i/int(dst.Count)))

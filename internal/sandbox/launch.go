@@ -13,6 +13,7 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/ints"
 	"github.com/puregpu/puregpu/internal/parallel"
 )
 
@@ -26,8 +27,6 @@ const (
 	// chunkTime is about how long one call runs. Until it returns, Go cannot collect garbage.
 	chunkTime = 500 * time.Microsecond
 )
-
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
 // placement says where the copies of a launch's buffers lie.
 type placement struct {
@@ -51,13 +50,13 @@ func place(buffers [][]byte, start int) placement {
 	covered := 0 // the address that p.end stands for
 	for _, i := range order {
 		if address(i) >= covered {
-			covered, p.end = address(i), roundUp(p.end, alignment)+address(i)%alignment
+			covered, p.end = address(i), ints.RoundUp(p.end, alignment)+address(i)%alignment
 		}
 		p.offsets[i], p.shared[i] = p.end-(covered-address(i)), min(covered-address(i), len(buffers[i]))
 		added := len(buffers[i]) - p.shared[i]
 		covered, p.end = covered+added, p.end+added
 	}
-	p.end = roundUp(p.end, alignment)
+	p.end = ints.RoundUp(p.end, alignment)
 	return p
 }
 
@@ -66,14 +65,14 @@ func (k *kernel) Run(ctx context.Context, groups [3]int, buffers [][]byte, args 
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	placed, stack := place(buffers, k.ownMemory+recordSize), roundUp(k.Stack+1, alignment)
+	placed, stack := place(buffers, k.ownMemory+recordSize), ints.RoundUp(k.Stack+1, alignment)
 	room := k.MemoryLimit/pageSize*pageSize - placed.end
 	if room < stack {
 		return fmt.Errorf("%w: %s needs %d bytes with its buffers, and its limit is %d",
-			driver.ErrOutOfMemory, k.Name, roundUp(placed.end+stack, pageSize), k.MemoryLimit)
+			driver.ErrOutOfMemory, k.Name, ints.RoundUp(placed.end+stack, pageSize), k.MemoryLimit)
 	}
 	workers := min(parallel.Workers(), groups[0]*groups[1]*groups[2], room/stack)
-	a, err := k.take(roundUp(placed.end+workers*stack, pageSize))
+	a, err := k.take(ints.RoundUp(placed.end+workers*stack, pageSize))
 	if err != nil {
 		return err
 	}

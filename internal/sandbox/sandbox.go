@@ -7,11 +7,8 @@ package sandbox
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -21,7 +18,6 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 
 	"github.com/puregpu/puregpu/driver"
-	"github.com/puregpu/puregpu/internal/diskcache"
 )
 
 const (
@@ -80,23 +76,6 @@ func (m Module) Open(alloc func(size int) (driver.HostMemory, error)) (driver.Sa
 		return nil, errors.Join(fmt.Errorf("%w: the WebAssembly of %s: %w", driver.ErrKernelFailed, m.Name, err), k.Close())
 	}
 	return k, nil
-}
-
-// compileCached keeps each module in a folder of its own, so that a damaged entry can be dropped.
-func (k *kernel) compileCached() error {
-	root := diskcache.Open(k.CacheDir).Dir()
-	if root == "" {
-		return k.compile()
-	}
-	digest := sha256.Sum256(k.Code)
-	dir := filepath.Join(root, "plugins", fmt.Sprintf("%x", digest[:16]))
-	if cache, err := wazero.NewCompilationCacheWithDir(dir); err == nil {
-		if k.cache = cache; k.compile() == nil {
-			return nil
-		}
-		_, _ = k.closeRuntime(), os.RemoveAll(dir) // losing the cache is harmless
-	}
-	return k.compile()
 }
 
 func (k *kernel) compile() (err error) {

@@ -134,20 +134,40 @@ func TestEveryWorkerGetsAnInstance(t *testing.T) {
 	}
 }
 
+// wazero's own checksum leaves out the offsets of the functions, and the counts by which it allocates.
 func TestCompiledCodeIsCachedAndDamageIsHarmless(t *testing.T) {
 	needCompiler(t)
-	dir := t.TempDir()
+	dir, scratch := t.TempDir(), t.TempDir()
 	t.Setenv("PUREGPU_CACHE", dir)
-	for range 2 {
-		if err := run(t, assemble(onePage, "")); err != nil {
+	t.Setenv("TMPDIR", scratch)
+	entryAfterRun := func() (path string, info fs.FileInfo) {
+		t.Helper()
+		written := make([]byte, 2)
+		if err := run(t, assemble(onePage, store7), written, make([]byte, 2)); err != nil || written[0] != 7 {
+			t.Fatalf("got %v, %v", written, err)
+		}
+		entries, _ := filepath.Glob(filepath.Join(dir, "*", "*"))
+		if left, _ := os.ReadDir(scratch); len(entries) != 1 || len(left) > 0 {
+			t.Fatalf("the cache holds %v, and the temporary folder %v", entries, left)
+		}
+		info, _ = os.Stat(entries[0])
+		return entries[0], info
+	}
+	path, first := entryAfterRun()
+	if _, second := entryAfterRun(); !os.SameFile(first, second) {
+		t.Error("the module was compiled again")
+	}
+	sound, _ := os.ReadFile(path)
+	start := bytes.Index(sound, []byte("WAZEVO"))
+	for at := start; at < start+40; at += 3 {
+		damaged := bytes.Clone(sound)
+		damaged[at] ^= 0x40
+		if err := os.WriteFile(path, damaged, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		entries, _ := fs.Glob(os.DirFS(dir), "plugins/*/*/*")
-		if len(entries) != 1 {
-			t.Fatalf("the cache holds %v", entries)
-		}
-		if err := errors.Join(os.Truncate(filepath.Join(dir, entries[0]), 40), run(t, assemble(onePage, ""))); err != nil {
-			t.Fatal(err)
+		entryAfterRun()
+		if now, _ := os.ReadFile(path); bytes.Equal(now, damaged) {
+			t.Errorf("damage at byte %d went unnoticed", at)
 		}
 	}
 }

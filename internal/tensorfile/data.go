@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/kernels/dtype"
 )
 
@@ -34,9 +35,9 @@ func damaged(err error) error {
 	case err == nil, errors.As(err, new(readError)):
 		return err
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return invalid("the file is cut short")
+		return errs.BadArgument("the file is cut short")
 	}
-	return invalid("the file is damaged: %w", err)
+	return errs.BadArgument("the file is damaged: %w", err)
 }
 
 func openSection(src *io.SectionReader, offset, size int64) func() (io.ReadCloser, error) {
@@ -115,7 +116,7 @@ func (r *dataReader) fill(p []byte) error {
 		r.left -= int64(n)
 		switch {
 		case r.left < 0:
-			return invalid("the data is longer than its header says")
+			return errs.BadArgument("the data is longer than its header says")
 		case r.left == 0 && errors.Is(err, io.EOF):
 			return nil
 		case err != nil:

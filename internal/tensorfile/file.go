@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // File is an open file of tensors. It is safe for concurrent use.
@@ -52,7 +54,7 @@ func Open(path string) (*File, error) {
 // It refuses an index of shards, having no folder to find them in.
 func NewFile(r io.ReaderAt, size int64) (*File, error) {
 	if r == nil || size < 0 {
-		return nil, invalid("the reader is nil, or its size %d is negative", size)
+		return nil, errs.BadArgument("the reader is nil, or its size %d is negative", size)
 	}
 	f := new(File)
 	if err := f.load(newSource(r, size), ""); err != nil {
@@ -80,7 +82,7 @@ func (f *File) Metadata() map[string]string { return maps.Clone(f.metadata) }
 func (f *File) Data(name string) (io.ReadCloser, error) {
 	i, ok := f.byName[name]
 	if !ok {
-		return nil, invalid("the file has no tensor %q", name)
+		return nil, errs.BadArgument("the file has no tensor %q", name)
 	}
 	t := &f.tensors[i]
 	stored, err := t.open()
@@ -103,7 +105,7 @@ func (f *File) Close() error {
 
 func (f *File) add(t tensor) error {
 	if _, ok := f.byName[t.Name]; ok {
-		return invalid("the name %.200q is used twice", t.Name)
+		return errs.BadArgument("the name %.200q is used twice", t.Name)
 	}
 	if f.byName == nil {
 		f.byName = map[string]int{}
@@ -116,7 +118,7 @@ func (f *File) add(t tensor) error {
 func (f *File) openSource(path string) (*io.SectionReader, error) {
 	// Checked before opening, which would block on a pipe.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, invalid("%s is a folder, a pipe or a device, not a file", path)
+		return nil, errs.BadArgument("%s is a folder, a pipe or a device, not a file", path)
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -144,7 +146,7 @@ func (f *File) load(src *io.SectionReader, dir string) error {
 	case bytes.HasPrefix(start, []byte("PK\x03\x04")), bytes.HasPrefix(start, []byte("PK\x05\x06")):
 		return f.loadNPZ(src)
 	case isIndex(start) && dir == "":
-		return unsupported("an index of shards can only be opened by its path")
+		return errs.Unsupported("an index of shards can only be opened by its path")
 	case isIndex(start):
 		return f.loadShards(src, dir)
 	}
@@ -163,21 +165,21 @@ func explainUnknown(start []byte, want string) error {
 	has := func(prefix string) bool { return bytes.HasPrefix(start, []byte(prefix)) }
 	switch {
 	case len(start) == 0:
-		return invalid("the file is empty")
+		return errs.BadArgument("the file is empty")
 	case has("version https://git-lfs."):
-		return invalid("the file is a Git LFS pointer, not the data; fetch that with `git lfs pull`")
+		return errs.BadArgument("the file is a Git LFS pointer, not the data; fetch that with `git lfs pull`")
 	case has("GGUF"):
-		return unsupported("the file is GGUF, not %s", want)
+		return errs.Unsupported("the file is GGUF, not %s", want)
 	case has("\x89HDF"):
-		return unsupported("the file is HDF5, not %s", want)
+		return errs.Unsupported("the file is HDF5, not %s", want)
 	case has("\x1f\x8b"):
-		return unsupported("the file is compressed with gzip; unpack it first")
+		return errs.Unsupported("the file is compressed with gzip; unpack it first")
 	case len(start) <= lengthFieldSize:
-		return invalid("the file is cut short, at %d bytes", len(start))
+		return errs.BadArgument("the file is cut short, at %d bytes", len(start))
 	case bytes.HasPrefix(start[lengthFieldSize:], []byte(`{"`)):
-		return invalid("the length of the safetensors header is damaged: it reads %d", binary.LittleEndian.Uint64(start))
+		return errs.BadArgument("the length of the safetensors header is damaged: it reads %d", binary.LittleEndian.Uint64(start))
 	case start[0] == 0x80 && start[1] >= 2 && start[1] <= 5:
-		return unsupported("the file is a Python pickle, not %s", want)
+		return errs.Unsupported("the file is a Python pickle, not %s", want)
 	}
-	return invalid("the file is not %s: it starts with %q", want, start[:min(len(start), 24)])
+	return errs.BadArgument("the file is not %s: it starts with %q", want, start[:min(len(start), 24)])
 }

@@ -11,7 +11,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/layout"
 	"github.com/puregpu/puregpu/kernels/dtype"
 )
@@ -37,18 +37,18 @@ func (h Header) Size() int64 {
 
 func (h Header) validate() error {
 	if !h.Type.IsValid() {
-		return invalid("%v is not an element type", h.Type)
+		return errs.BadArgument("%v is not an element type", h.Type)
 	}
 	if len(h.Shape) > layout.MaxRank {
-		return unsupported("a tensor has at most %d axes, not %d", layout.MaxRank, len(h.Shape))
+		return errs.Unsupported("a tensor has at most %d axes, not %d", layout.MaxRank, len(h.Shape))
 	}
 	for _, dim := range h.Shape {
 		if dim < 0 {
-			return invalid("shape %v has a negative size", h.Shape)
+			return errs.BadArgument("shape %v has a negative size", h.Shape)
 		}
 	}
 	if _, err := layout.Dense(h.Shape...); err != nil {
-		return invalid("shape %v overflows", h.Shape)
+		return errs.BadArgument("shape %v overflows", h.Shape)
 	}
 	return nil
 }
@@ -58,21 +58,13 @@ func parseSize(text string) (int, error) {
 	size, err := strconv.Atoi(text)
 	switch {
 	case size < 0:
-		return 0, invalid("the size %.40s is negative", text)
+		return 0, errs.BadArgument("the size %.40s is negative", text)
 	case err != nil && size > 0:
-		return 0, invalid("the size %.40s overflows", text)
+		return 0, errs.BadArgument("the size %.40s overflows", text)
 	case err != nil:
-		return 0, invalid("the size %.40q is not a whole number", text)
+		return 0, errs.BadArgument("the size %.40q is not a whole number", text)
 	}
 	return size, nil
-}
-
-func invalid(format string, args ...any) error {
-	return fmt.Errorf("%w: %w", driver.ErrInvalidArgument, fmt.Errorf(format, args...))
-}
-
-func unsupported(format string, args ...any) error {
-	return fmt.Errorf("%w: %w", driver.ErrNotSupported, fmt.Errorf(format, args...))
 }
 
 // inTensor adds a tensor's name, if it has one, to an error.

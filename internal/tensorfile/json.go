@@ -7,6 +7,8 @@ import (
 	"errors"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 const jsonSpace = " \t\r\n"
@@ -15,25 +17,25 @@ const jsonSpace = " \t\r\n"
 // a map, it refuses a repeated name and bytes that are not UTF-8.
 func eachMember(text []byte, what string, visit func(name string, value json.RawMessage) error) error {
 	if !utf8.Valid(text) {
-		return invalid("%s is not UTF-8", what)
+		return errs.BadArgument("%s is not UTF-8", what)
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
-		return invalid("%s is not valid JSON, at byte %d: %w", what, syntax.Offset, syntax)
+		return errs.BadArgument("%s is not valid JSON, at byte %d: %w", what, syntax.Offset, syntax)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	if opening, _ := decoder.Token(); opening != json.Delim('{') {
-		return invalid("%s is not a JSON object", what)
+		return errs.BadArgument("%s is not a JSON object", what)
 	}
 	seen := map[string]bool{}
 	for decoder.More() {
 		var value json.RawMessage
 		token, err := decoder.Token()
 		if err = errors.Join(err, decoder.Decode(&value)); err != nil {
-			return invalid("%s is not valid JSON: %w", what, err)
+			return errs.BadArgument("%s is not valid JSON: %w", what, err)
 		}
 		name, _ := token.(string)
 		if seen[name] {
-			return invalid("the name %.200q is used twice in %s", name, what)
+			return errs.BadArgument("the name %.200q is used twice in %s", name, what)
 		}
 		seen[name] = true
 		if err := visit(name, value); err != nil {

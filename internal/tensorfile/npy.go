@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/kernels/dtype"
 )
 
@@ -47,11 +48,11 @@ func readNPYHeader(r io.Reader, size int64) (t tensor, offset int64, err error) 
 		return t, 0, damaged(err)
 	}
 	if string(start[:len(npyMagic)]) != npyMagic {
-		return t, 0, invalid("not a .npy: it starts with %q", start)
+		return t, 0, errs.BadArgument("not a .npy: it starts with %q", start)
 	}
 	major, minor := start[len(npyMagic)], start[len(npyMagic)+1]
 	if major < 1 || major > 3 || minor != 0 {
-		return t, 0, unsupported(".npy version %d.%d; versions 1.0 to 3.0 are read", major, minor)
+		return t, 0, errs.Unsupported(".npy version %d.%d; versions 1.0 to 3.0 are read", major, minor)
 	}
 	var lengthField [4]byte
 	lengthSize := len(lengthField)
@@ -63,10 +64,10 @@ func readNPYHeader(r io.Reader, size int64) (t tensor, offset int64, err error) 
 	}
 	length := int64(binary.LittleEndian.Uint32(lengthField[:]))
 	if offset = int64(len(start)+lengthSize) + length; offset > size {
-		return t, 0, invalid("the file is cut short: its header needs %d bytes, and it has %d", offset, size)
+		return t, 0, errs.BadArgument("the file is cut short: its header needs %d bytes, and it has %d", offset, size)
 	}
 	if length > maxNPYHeader {
-		return t, 0, unsupported("a header of %d bytes; the limit is %d", length, maxNPYHeader)
+		return t, 0, errs.Unsupported("a header of %d bytes; the limit is %d", length, maxNPYHeader)
 	}
 	text := make([]byte, length)
 	if _, err := io.ReadFull(r, text); err != nil {
@@ -77,9 +78,9 @@ func readNPYHeader(r io.Reader, size int64) (t tensor, offset int64, err error) 
 	}
 	switch has := size - offset; {
 	case has < t.Size():
-		err = invalid("the file is cut short: %v %v needs %d bytes of data, and it has %d", t.Type, t.Shape, t.Size(), has)
+		err = errs.BadArgument("the file is cut short: %v %v needs %d bytes of data, and it has %d", t.Type, t.Shape, t.Size(), has)
 	case has > t.Size():
-		err = invalid("%d bytes follow the data of %v %v; the file is damaged, or holds several arrays", has-t.Size(), t.Type, t.Shape)
+		err = errs.BadArgument("%d bytes follow the data of %v %v; the file is damaged, or holds several arrays", has-t.Size(), t.Type, t.Shape)
 	}
 	return t, offset, err
 }
@@ -99,14 +100,14 @@ func parseNPYType(descr string) (t dtype.Type, bigEndian bool, err error) {
 		}
 	}
 	if code != "" && npyOtherKinds[code[0]] != "" {
-		return 0, false, unsupported("the array's type %.40q holds %s", descr, npyOtherKinds[code[0]])
+		return 0, false, errs.Unsupported("the array's type %.40q holds %s", descr, npyOtherKinds[code[0]])
 	}
-	return 0, false, unsupported("unknown type %.40q", descr)
+	return 0, false, errs.Unsupported("unknown type %.40q", descr)
 }
 
 func checkNPYEntry(h Header) error {
 	if npyTypes[h.Type] == "" {
-		return unsupported("NumPy has no %v; write safetensors, or cast to float32", h.Type)
+		return errs.Unsupported("NumPy has no %v; write safetensors, or cast to float32", h.Type)
 	}
 	return nil
 }

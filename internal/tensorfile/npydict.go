@@ -1,6 +1,10 @@
 package tensorfile
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/puregpu/puregpu/internal/errs"
+)
 
 // dictionaryParser reads the Python literal that describes a .npy. After the
 // first error it accepts nothing more.
@@ -17,7 +21,7 @@ func parseNPYDictionary(text string) (tensor, error) {
 		key := p.quoted()
 		p.expect(":")
 		if seen[key] {
-			p.fail(invalid("the header gives %q twice", key))
+			p.fail(errs.BadArgument("the header gives %q twice", key))
 		}
 		seen[key] = true
 		p.value(key, &t)
@@ -27,7 +31,7 @@ func parseNPYDictionary(text string) (tensor, error) {
 	}
 	for _, key := range []string{"descr", "fortran_order", "shape"} {
 		if !seen[key] {
-			p.fail(invalid("the header lacks %q", key))
+			p.fail(errs.BadArgument("the header lacks %q", key))
 		}
 	}
 	if p.err != nil {
@@ -41,7 +45,7 @@ func (p *dictionaryParser) value(key string, t *tensor) {
 	switch key {
 	case "descr":
 		if p.accept("[") || p.accept("(") {
-			p.fail(unsupported("the array holds records; save each field as an array of its own"))
+			p.fail(errs.Unsupported("the array holds records; save each field as an array of its own"))
 		}
 		t.Type, t.bigEndian, err = parseNPYType(p.quoted())
 		p.fail(err)
@@ -53,7 +57,7 @@ func (p *dictionaryParser) value(key string, t *tensor) {
 		t.Shape = []int{}
 		p.list("(", ")", func() { t.Shape = append(t.Shape, p.size()) })
 	default:
-		p.fail(invalid("the header has the unknown key %.40q", key))
+		p.fail(errs.BadArgument("the header has the unknown key %.40q", key))
 	}
 }
 
@@ -108,7 +112,7 @@ func (p *dictionaryParser) expect(token string) {
 }
 
 func (p *dictionaryParser) malformed(want string) {
-	p.fail(invalid("the header is malformed: expected %s at %.24q", want, p.rest))
+	p.fail(errs.BadArgument("the header is malformed: expected %s at %.24q", want, p.rest))
 }
 
 func (p *dictionaryParser) fail(err error) {

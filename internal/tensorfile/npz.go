@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 const (
@@ -28,7 +30,7 @@ type member struct {
 func (f *File) loadNPZ(src *io.SectionReader) error {
 	archive, err := zip.NewReader(src, src.Size())
 	if errors.Is(err, zip.ErrFormat) {
-		return invalid("the archive is cut short or damaged: its directory cannot be read")
+		return errs.BadArgument("the archive is cut short or damaged: its directory cannot be read")
 	} else if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // names never become paths here
 		return damaged(err)
 	}
@@ -40,7 +42,7 @@ func (f *File) loadNPZ(src *io.SectionReader) error {
 	for _, m := range members {
 		// Members that share bytes could unpack to far more than the file could hold.
 		if m.offset < end {
-			return inTensor(m.tensorName, invalid("its bytes overlap those of another tensor"))
+			return inTensor(m.tensorName, errs.BadArgument("its bytes overlap those of another tensor"))
 		}
 		t, err := m.load(src.Size())
 		if err != nil {
@@ -60,7 +62,7 @@ func findArrays(archive *zip.Reader) ([]member, error) {
 	var members []member
 	for _, file := range archive.File {
 		if path.Base(file.Name) == "data.pkl" {
-			return nil, unsupported("the file is a PyTorch checkpoint, which is a pickle; save it as safetensors")
+			return nil, errs.Unsupported("the file is a PyTorch checkpoint, which is a pickle; save it as safetensors")
 		}
 		if !hasSuffixFold(file.Name, npyExtension) || strings.HasPrefix(file.Name, "__MACOSX/") {
 			continue
@@ -72,7 +74,7 @@ func findArrays(archive *zip.Reader) ([]member, error) {
 		members = append(members, member{file, file.Name[:len(file.Name)-len(npyExtension)], offset})
 	}
 	if len(members) == 0 && len(archive.File) > 0 {
-		return nil, unsupported("the archive holds no .npy; its first file is %.200q", archive.File[0].Name)
+		return nil, errs.Unsupported("the archive holds no .npy; its first file is %.200q", archive.File[0].Name)
 	}
 	slices.SortStableFunc(members, func(a, b member) int { return cmp.Compare(a.offset, b.offset) })
 	return members, nil
@@ -82,13 +84,13 @@ func (m member) checkSizes(fileSize int64) error {
 	stored, unpacked := m.CompressedSize64, m.UncompressedSize64
 	switch {
 	case m.Flags&1 != 0:
-		return unsupported("the archive is encrypted")
+		return errs.Unsupported("the archive is encrypted")
 	case m.Method != zip.Store && m.Method != zip.Deflate:
-		return unsupported("zip method %d; only stored and deflated members are read", m.Method)
+		return errs.Unsupported("zip method %d; only stored and deflated members are read", m.Method)
 	case m.offset > fileSize || stored > uint64(fileSize-m.offset):
-		return invalid("the file is cut short: %d bytes at %d do not fit in %d", stored, m.offset, fileSize)
+		return errs.BadArgument("the file is cut short: %d bytes at %d do not fit in %d", stored, m.offset, fileSize)
 	case unpacked > math.MaxInt64, m.Method == zip.Store && unpacked != stored, unpacked/maxDeflateRatio > stored:
-		return invalid("%d stored bytes cannot hold the %d that the archive claims", stored, unpacked)
+		return errs.BadArgument("%d stored bytes cannot hold the %d that the archive claims", stored, unpacked)
 	}
 	return nil
 }
@@ -121,7 +123,7 @@ func (m member) load(fileSize int64) (tensor, error) {
 
 func checkNPZEntry(h Header) error {
 	if len(h.Name)+len(npyExtension) > math.MaxUint16 || strings.ContainsRune(h.Name, 0) {
-		return invalid("a name in an archive has under 64 KiB, and no NUL")
+		return errs.BadArgument("a name in an archive has under 64 KiB, and no NUL")
 	}
 	return checkNPYEntry(h)
 }

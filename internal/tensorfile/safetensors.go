@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/kernels/dtype"
 )
 
@@ -58,7 +59,7 @@ func (f *File) loadSafetensors(src *io.SectionReader) error {
 	err = eachMember(text, "the header", func(name string, value json.RawMessage) error {
 		if name == metadataKey {
 			if json.Unmarshal(value, &f.metadata) != nil {
-				return invalid("%s must map strings to strings", metadataKey)
+				return errs.BadArgument("%s must map strings to strings", metadataKey)
 			}
 			return nil
 		}
@@ -76,11 +77,11 @@ func (f *File) loadSafetensors(src *io.SectionReader) error {
 	for _, t := range tensors {
 		switch has := src.Size() - dataStart; {
 		case t.end > has:
-			err = invalid("the file is cut short: it needs %d bytes of data, and has %d", t.end, has)
+			err = errs.BadArgument("the file is cut short: it needs %d bytes of data, and has %d", t.end, has)
 		case t.begin < end:
-			err = invalid("bytes %d to %d overlap those of another tensor", t.begin, t.end)
+			err = errs.BadArgument("bytes %d to %d overlap those of another tensor", t.begin, t.end)
 		case t.begin > end:
-			err = invalid("bytes %d to %d before it belong to no tensor", end, t.begin)
+			err = errs.BadArgument("bytes %d to %d before it belong to no tensor", end, t.begin)
 		default:
 			err = f.add(tensor{Header: t.Header, open: openSection(src, dataStart+t.begin, t.Size())})
 		}
@@ -90,7 +91,7 @@ func (f *File) loadSafetensors(src *io.SectionReader) error {
 		end = t.end
 	}
 	if extra := src.Size() - dataStart - end; extra > 0 {
-		return invalid("%d bytes follow the last tensor", extra)
+		return errs.BadArgument("%d bytes follow the last tensor", extra)
 	}
 	return nil
 }
@@ -102,10 +103,10 @@ func readSafetensorsHeader(src *io.SectionReader) ([]byte, error) {
 		return nil, damaged(err)
 	}
 	if has := src.Size() - lengthFieldSize; length > uint64(has) {
-		return nil, invalid("the file is cut short: its header needs %d bytes, and it has %d", length, has)
+		return nil, errs.BadArgument("the file is cut short: its header needs %d bytes, and it has %d", length, has)
 	}
 	if length > maxJSONSize {
-		return nil, invalid("a header of %d bytes is over the limit of %d", length, maxJSONSize)
+		return nil, errs.BadArgument("a header of %d bytes is over the limit of %d", length, maxJSONSize)
 	}
 	text := make([]byte, length)
 	_, err := io.ReadFull(r, text)
@@ -116,7 +117,7 @@ func parseDescription(name string, value json.RawMessage) (placed, error) {
 	t := placed{Header: Header{Name: name}}
 	var d description[json.Number]
 	if json.Unmarshal(value, &d) != nil || d.Type == "" || d.Shape == nil || len(d.Offsets) != 2 {
-		return t, invalid("expected a dtype, a shape and two data_offsets, not %.100s", value)
+		return t, errs.BadArgument("expected a dtype, a shape and two data_offsets, not %.100s", value)
 	}
 	for known, code := range safetensorsTypes {
 		if d.Type == code {
@@ -125,9 +126,9 @@ func parseDescription(name string, value json.RawMessage) (placed, error) {
 	}
 	switch {
 	case d.Type == "C64":
-		return t, unsupported("type C64 holds complex numbers")
+		return t, errs.Unsupported("type C64 holds complex numbers")
 	case t.Type == 0:
-		return t, unsupported("unknown type %.40q", d.Type)
+		return t, errs.Unsupported("unknown type %.40q", d.Type)
 	}
 	sizes := make([]int, len(d.Offsets)+len(d.Shape))
 	for i, number := range slices.Concat(d.Offsets, d.Shape) {
@@ -141,7 +142,7 @@ func parseDescription(name string, value json.RawMessage) (placed, error) {
 		return t, err
 	}
 	if t.end-t.begin != t.Size() {
-		return t, invalid("%v %v needs %d bytes, but its offsets are %d and %d", t.Type, t.Shape, t.Size(), t.begin, t.end)
+		return t, errs.BadArgument("%v %v needs %d bytes, but its offsets are %d and %d", t.Type, t.Shape, t.Size(), t.begin, t.end)
 	}
 	return t, nil
 }
@@ -149,9 +150,9 @@ func parseDescription(name string, value json.RawMessage) (placed, error) {
 func checkSafetensorsEntry(h Header) error {
 	switch {
 	case h.Name == metadataKey:
-		return invalid("safetensors reserves this name")
+		return errs.BadArgument("safetensors reserves this name")
 	case h.ColumnMajor:
-		return unsupported("safetensors holds only row-major data")
+		return errs.Unsupported("safetensors holds only row-major data")
 	}
 	return nil
 }
@@ -172,11 +173,11 @@ func writeSafetensors(w io.Writer, entries []Entry, metadata map[string]string) 
 	}
 	text, err := json.Marshal(members)
 	if err != nil {
-		return invalid("%w", err)
+		return errs.BadArgument("%w", err)
 	}
 	text = append(text, bytes.Repeat([]byte(" "), -len(text)&7)...)
 	if len(text) > maxJSONSize {
-		return invalid("a header of %d bytes is over the limit of %d", len(text), maxJSONSize)
+		return errs.BadArgument("a header of %d bytes is over the limit of %d", len(text), maxJSONSize)
 	}
 	if _, err := w.Write(append(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text...)); err != nil {
 		return err

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 const (
@@ -34,17 +36,17 @@ func parseIndex(text []byte) (map[string][]string, error) {
 		return nil, err
 	}
 	if weightMap == nil {
-		return nil, invalid("the file is JSON, but not an index of shards: it has no weight_map")
+		return nil, errs.BadArgument("the file is JSON, but not an index of shards: it has no weight_map")
 	}
 	shards := map[string][]string{}
 	return shards, eachMember(weightMap, "weight_map", func(name string, value json.RawMessage) error {
 		var shard string
 		if json.Unmarshal(value, &shard) != nil || shard == "" {
-			return inTensor(name, invalid("its shard is %.100s, not a file's name", value))
+			return inTensor(name, errs.BadArgument("its shard is %.100s, not a file's name", value))
 		}
 		// Only the name is held to the folder. Links are followed, since download caches are made of them.
 		if !filepath.IsLocal(shard) || strings.ContainsAny(shard, "\\\x00") || slices.Contains(strings.Split(shard, "/"), "..") {
-			return inTensor(name, invalid("its shard %.200q is not inside the index's folder", shard))
+			return inTensor(name, errs.BadArgument("its shard %.200q is not inside the index's folder", shard))
 		}
 		shards[shard] = append(shards[shard], name)
 		return nil
@@ -53,7 +55,7 @@ func parseIndex(text []byte) (map[string][]string, error) {
 
 func (f *File) loadShards(index *io.SectionReader, dir string) error {
 	if index.Size() > maxJSONSize {
-		return invalid("an index of %d bytes is over the limit of %d", index.Size(), maxJSONSize)
+		return errs.BadArgument("an index of %d bytes is over the limit of %d", index.Size(), maxJSONSize)
 	}
 	text := make([]byte, index.Size())
 	if _, err := io.ReadFull(index, text); err != nil {
@@ -92,7 +94,7 @@ func (f *File) loadShard(path string, names []string) error {
 	for i, name := range names {
 		var ok bool
 		if listed[i], ok = shard.byName[name]; !ok {
-			return invalid("it lacks the tensor %.200q, which the index places there", name)
+			return errs.BadArgument("it lacks the tensor %.200q, which the index places there", name)
 		}
 	}
 	slices.Sort(listed)

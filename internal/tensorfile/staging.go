@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // staging holds finished files under temporary names, so that none replaces
@@ -18,7 +20,7 @@ type stagedFile struct{ temporary, target string }
 func (s *staging) stage(target string, write func(io.Writer) error) (err error) {
 	old, statErr := os.Stat(target)
 	if statErr == nil && !old.Mode().IsRegular() {
-		return invalid("%s is a folder, a pipe or a device, not a file", target)
+		return errs.BadArgument("%s is a folder, a pipe or a device, not a file", target)
 	}
 	temporary := filepath.Join(filepath.Dir(target), ".partial-"+rand.Text())
 	// Unlike os.CreateTemp, this leaves a new file's permissions to the umask.

@@ -9,6 +9,8 @@ import (
 	"os"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // Format is a kind of file, named by its extension.
@@ -51,7 +53,7 @@ func FormatOf(path string) (Format, error) {
 			return format, nil
 		}
 	}
-	return "", invalid("%s does not end in %s, %s or %s", path, NPY, NPZ, Safetensors)
+	return "", errs.BadArgument("%s does not end in %s, %s or %s", path, NPY, NPZ, Safetensors)
 }
 
 // Write saves entries in the format of path's extension. A .npy takes one entry,
@@ -77,10 +79,10 @@ func Write(path string, entries []Entry, opts WriteOptions) error {
 // Encode writes entries to w as one file. It checks them all before it writes anything.
 func Encode(w io.Writer, format Format, entries []Entry, opts WriteOptions) error {
 	if w == nil {
-		return invalid("the writer is nil")
+		return errs.BadArgument("the writer is nil")
 	}
 	if opts.MaxShardSize != 0 {
-		return invalid("shards can only be written to a path")
+		return errs.BadArgument("shards can only be written to a path")
 	}
 	if err := validate(format, entries, opts); err != nil {
 		return err
@@ -129,7 +131,7 @@ func validate(format Format, entries []Entry, opts WriteOptions) error {
 		return err
 	}
 	if format == NPY && len(entries) != 1 {
-		return invalid("a .npy holds one tensor, not %d; write .npz or safetensors", len(entries))
+		return errs.BadArgument("a .npy holds one tensor, not %d; write .npz or safetensors", len(entries))
 	}
 	names := make(map[string]bool, len(entries))
 	var total int64
@@ -138,13 +140,13 @@ func validate(format Format, entries []Entry, opts WriteOptions) error {
 		switch {
 		case err != nil:
 		case names[e.Name]:
-			err = invalid("the name %.200q is used twice", e.Name)
+			err = errs.BadArgument("the name %.200q is used twice", e.Name)
 		case !utf8.ValidString(e.Name):
-			err = invalid("the name is not UTF-8")
+			err = errs.BadArgument("the name is not UTF-8")
 		case e.WriteData == nil && e.Size() > 0:
-			err = invalid("there is no data")
+			err = errs.BadArgument("there is no data")
 		case e.Size() > math.MaxInt64-total:
-			err = invalid("the total size overflows")
+			err = errs.BadArgument("the total size overflows")
 		default:
 			err = entryChecks[format](e.Header)
 		}
@@ -160,19 +162,19 @@ func validate(format Format, entries []Entry, opts WriteOptions) error {
 func (o WriteOptions) validate(format Format) error {
 	switch {
 	case entryChecks[format] == nil:
-		return invalid("unknown format %q", format)
+		return errs.BadArgument("unknown format %q", format)
 	case o.MaxShardSize < 0:
-		return invalid("the shard size %d is negative", o.MaxShardSize)
+		return errs.BadArgument("the shard size %d is negative", o.MaxShardSize)
 	case o.Compress && format != NPZ:
-		return unsupported("%s cannot be compressed; .npz can", format)
+		return errs.Unsupported("%s cannot be compressed; .npz can", format)
 	case o.MaxShardSize > 0 && format != Safetensors:
-		return unsupported("%s cannot be sharded; safetensors can", format)
+		return errs.Unsupported("%s cannot be sharded; safetensors can", format)
 	case len(o.Metadata) > 0 && format != Safetensors:
-		return unsupported("%s holds no metadata; safetensors does", format)
+		return errs.Unsupported("%s holds no metadata; safetensors does", format)
 	}
 	for key, value := range o.Metadata {
 		if !utf8.ValidString(key) || !utf8.ValidString(value) {
-			return invalid("the metadata under %.200q is not UTF-8", key)
+			return errs.BadArgument("the metadata under %.200q is not UTF-8", key)
 		}
 	}
 	return nil
@@ -189,7 +191,7 @@ func (e Entry) writeTo(w io.Writer) error {
 		err = exact.err
 	}
 	if err == nil && exact.left > 0 {
-		err = invalid("the data is %d bytes short of %v %v", exact.left, e.Type, e.Shape)
+		err = errs.BadArgument("the data is %d bytes short of %v %v", exact.left, e.Type, e.Shape)
 	}
 	return inTensor(e.Name, err)
 }
@@ -203,7 +205,7 @@ type exactWriter struct {
 
 func (x *exactWriter) Write(p []byte) (n int, err error) {
 	if x.err == nil && int64(len(p)) > x.left {
-		x.err = invalid("the data is longer than its header says")
+		x.err = errs.BadArgument("the data is longer than its header says")
 	}
 	if x.err == nil {
 		n, x.err = x.w.Write(p)

@@ -52,6 +52,8 @@ func (g Grid) RunGroups(first, last int, kernel func(t *Thread)) error {
 	rows, err := g.Rows(first, last)
 	if err != nil {
 		return err
+	} else if kernel == nil {
+		return errors.New("simt: the kernel is nil")
 	} else if !g.Independent {
 		return rows.grid.runCooperative(first, last, kernel)
 	}
@@ -64,6 +66,11 @@ func (g Grid) RunGroups(first, last int, kernel func(t *Thread)) error {
 	return nil
 }
 
+// mostThreads is far more than any device has in a group.
+const mostThreads = 1 << 16
+
+func volume(size [3]int) float64 { return float64(size[0]) * float64(size[1]) * float64(size[2]) }
+
 func (g *Grid) fillDefaults() error {
 	for axis := 1; axis < 3; axis++ {
 		g.Groups[axis], g.GroupSize[axis] = max(g.Groups[axis], 1), max(g.GroupSize[axis], 1)
@@ -74,7 +81,7 @@ func (g *Grid) fillDefaults() error {
 	if g.SubgroupSize == 0 {
 		g.SubgroupSize = 8
 	}
-	if g.GroupSize[0] < 1 || g.SubgroupSize < 1 || g.SubgroupSize > 64 || g.SubgroupSize&(g.SubgroupSize-1) != 0 {
+	if g.GroupSize[0] < 1 || volume(g.GroupSize) > mostThreads || g.SubgroupSize < 1 || g.SubgroupSize > 64 || g.SubgroupSize&(g.SubgroupSize-1) != 0 {
 		return fmt.Errorf("simt: invalid group size %v or subgroup size %d", g.GroupSize, g.SubgroupSize)
 	}
 	return nil
@@ -103,6 +110,10 @@ type Rows struct {
 // Rows returns the rows of the groups from first up to last.
 func (g Grid) Rows(first, last int) (*Rows, error) {
 	err := g.fillDefaults()
+	// Floats cannot overflow, and are exact for any grid that could finish.
+	if groups := volume(g.Groups); err == nil && (first < 0 || float64(last) > groups || groups < 0 || groups > 1<<62) {
+		err = fmt.Errorf("simt: groups %d to %d do not lie in a grid of %v", first, last, g.Groups)
+	}
 	return &Rows{grid: g, next: first, last: last, team: team{subgroupSize: g.SubgroupSize}}, err
 }
 
@@ -142,7 +153,7 @@ func (g *Grid) runCooperative(first, last int, kernel func(t *Thread)) error {
 			global: [3]int{i % size[0], i / size[0] % size[1], i / size[0] / size[1]},
 			row:    i - i%size[0], groups: g.Total, team: shared,
 		}
-		resume, stop := iter.Pull(g.life(t, first, last, kernel))
+		resume, stop := pull(g.life(t, first, last, kernel))
 		defer stop()
 		resumers[i] = resume
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/puregpu/puregpu/kernels/simt"
 )
@@ -84,8 +85,11 @@ func TestMistakesAreCaughtAndLeaveNoCoroutine(t *testing.T) {
 			thread.Barrier()
 		})
 	})
-	if after := runtime.NumGoroutine(); after > before {
-		t.Errorf("%d goroutines became %d", before, after)
+	// Under the race detector a thread is a goroutine, which ends just after it says so.
+	for start := time.Now(); runtime.NumGoroutine() > before; time.Sleep(time.Millisecond) {
+		if time.Since(start) > 10*time.Second {
+			t.Fatalf("%d goroutines became %d", before, runtime.NumGoroutine())
+		}
 	}
 	independent := oneGroup(2)
 	independent.Independent = true

@@ -11,7 +11,7 @@ func TestTheConstantsAreCurrent(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, err := os.ReadFile("../../kernels/field/primes.go"); err != nil || !bytes.Equal(got, want) {
-		t.Errorf("the constants are stale (%v); run go generate ./kernels/field", err)
+	if got, err := os.ReadFile("../../internal/kernels/field/primes.go"); err != nil || !bytes.Equal(got, want) {
+		t.Errorf("the constants are stale (%v); run go generate ./internal/kernels/field", err)
 	}
 }

@@ -24,7 +24,7 @@ func (g *generator) binary(op operation, t format) string {
 	a, aStep := operand("a")
 	b, bStep := operand("b")
 
-	loop := func(label string, store func(to address, src vector)) {
+	g.storingEitherWay(t, func(label string, store func(to address, src vector)) {
 		g.label(label)
 		perLine := vector(lineBytes / g.vectorBytes)
 		for v := range perLine {
@@ -39,7 +39,12 @@ func (g *generator) binary(op operation, t format) string {
 		g.advance(b, bStep)
 		g.advanceBy(dst, lineBytes)
 		g.repeat(lines, label)
-	}
+	})
+	return name
+}
+
+// storingEitherWay writes a loop for each value of the parameter bypassCache.
+func (g *generator) storingEitherWay(t format, loop func(label string, store func(to address, src vector))) {
 	if g.bypassesCache {
 		g.jumpIfLess(g.param("bypassCache"), 1, "cached")
 		loop("uncached", g.storeUncached)
@@ -48,7 +53,6 @@ func (g *generator) binary(op operation, t format) string {
 		defer g.label("done")
 	}
 	loop("cached", func(to address, src vector) { g.store(to, src, t) })
-	return name
 }
 
 // fold reads rowGroup runs side by side, and then extra vectors that follow the

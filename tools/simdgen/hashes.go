@@ -1,14 +1,32 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
 
 // The hashes work on one message in each lane. Their state lies in memory, a
 // row of lineBytes for each word, whatever the width of a vector.
 func row(base scalar, index int) address { return at(base, index*lineBytes) }
 
+// The tables of logic on three inputs.
+const (
+	firstInput, secondInput, thirdInput = 0xf0, 0xcc, 0xaa
+
+	parity   = firstInput ^ secondInput ^ thirdInput
+	chi      = firstInput ^ (thirdInput &^ secondInput)
+	choice   = firstInput&secondInput | thirdInput&^firstInput
+	majority = firstInput&secondInput | thirdInput&(firstInput|secondInput)
+)
+
 // keccak writes Keccak-f[1600]. The rounds go from state to spare and back.
 func (g *generator) keccak() string {
 	name := g.function("keccak", f64, "(state, spare, constants *uint64)")
+	if m, ok := g.machine.(*x86); ok && m.is512() {
+		g.keccakInRegisters(m)
+		return name
+	}
 	state, spare, constants, pairs := g.param("state"), g.param("spare"), g.param("constants"), g.constant(12)
 	g.label("rounds")
 	g.keccakRound(spare, state, at(constants, 0))
@@ -17,6 +35,51 @@ func (g *generator) keccak() string {
 	g.repeat(pairs, "rounds")
 	g.end()
 	return name
+}
+
+// keccakInRegisters needs 32 of them, and logic on three inputs. It writes out all
+// rounds, so that moving a word is only a change of its register's name.
+func (g *generator) keccakInRegisters(m *x86) {
+	state, constants, rotations := g.param("state"), g.param("constants"), keccakRotations()
+	var word [25]vector
+	for i := range word {
+		word[i] = vector(i)
+		g.load(word[i], row(state, i), f64)
+	}
+	column := func(x int) vector { return vector(25 + x%5) }
+	const spare, other vector = 30, 31
+	for round := range 24 {
+		for x := range 5 {
+			m.move(column(x), word[x])
+			m.logic(parity, column(x), word[x+5], word[x+10])
+			m.logic(parity, column(x), word[x+15], word[x+20])
+		}
+		before := word
+		for x := range 5 {
+			g.rotateBits(spare, column(x+1), 1)
+			for y := range 5 {
+				v := before[x+5*y]
+				if m.logic(parity, v, spare, column(x+4)); x+y > 0 {
+					g.rotateBits(v, v, rotations[x+5*y])
+				}
+				word[y+5*((2*x+3*y)%5)] = v
+			}
+		}
+		for y := range 5 {
+			m.move(spare, word[5*y])
+			m.move(other, word[5*y+1])
+			plane := append(slices.Clone(word[5*y:][:5]), spare, other)
+			for x := range 5 {
+				m.logic(chi, plane[x], plane[x+1], plane[x+2])
+			}
+		}
+		g.broadcast(spare, at(constants, 8*round))
+		g.apply(xorBits, word[0], word[0], spare)
+	}
+	for i, v := range word {
+		g.store(row(state, i), v, f64)
+	}
+	g.end()
 }
 
 // keccakRotations follows FIPS 202, section 3.2.2.
@@ -119,4 +182,9 @@ func (g *generator) blake3() string {
 
 func (g *generator) hashes() {
 	fmt.Fprintf(&g.assignments, "s.keccak, s.blake3 = %s, %s\n", g.keccak(), g.blake3())
+	if m, ok := g.machine.(*x86); ok && m.is512() {
+		for _, shape := range sha2Shapes {
+			fmt.Fprintf(&g.assignments, "s.%[1]s = new%[1]s(s, %[2]s)\n", strings.ToUpper(shape.name), g.sha2(m, shape))
+		}
+	}
 }

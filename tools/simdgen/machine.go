@@ -46,6 +46,8 @@ type control interface {
 	// repeat decrements counter, and jumps unless it has reached zero.
 	repeat(counter scalar, label string)
 	prefetch(from address)
+	// prefetchFar fills the second-level cache, which can wait for more lines at once than the first.
+	prefetchFar(from address)
 }
 
 // vectors is the operations on vector registers, which routines number by

@@ -1,5 +1,5 @@
-// Command simdgen writes the assembly of package cpu/simd, and the Go that
-// declares it. Run it with go generate ./cpu/... from the project's root.
+// Command simdgen writes the assembly of package internal/simd, and the Go that
+// declares it. Run it with go generate ./internal/simd from the project's root.
 package main
 
 import (
@@ -111,7 +111,7 @@ func (g *generator) assign(t format, field string, value any) {
 func (g *generator) goFile() ([]byte, error) {
 	return goformat.Source(fmt.Appendf([]byte(header), `package simd
 
-import "github.com/puregpu/puregpu/kernels/arith"
+import "github.com/puregpu/puregpu/internal/kernels/arith"
 
 func new%s() *Set {
 s := &Set{Name: %q}

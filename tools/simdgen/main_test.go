@@ -13,9 +13,9 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, want := range files {
-		got, err := os.ReadFile(filepath.Join("..", "..", "cpu", "simd", name))
+		got, err := os.ReadFile(filepath.Join("..", "..", "internal", "simd", name))
 		if err != nil || !bytes.Equal(got, want) {
-			t.Errorf("%s is stale (read error: %v); run go generate ./cpu/...", name, err)
+			t.Errorf("%s is stale (read error: %v); run go generate ./internal/simd", name, err)
 		}
 	}
 }

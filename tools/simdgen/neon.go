@@ -111,11 +111,12 @@ func (m *neon) clone(src scalar) scalar {
 	return s
 }
 
-func (m *neon) set(dst, src scalar)    { m.emit("MOVD %s, %s", m.register(src), m.register(dst)) }
-func (m *neon) advance(dst, by scalar) { m.emit("ADD %s, %s", m.register(by), m.register(dst)) }
-func (m *neon) label(name string)      { fmt.Fprintf(&m.body, "\n%s:\n", name) }
-func (m *neon) jump(label string)      { m.emit("B %s", label) }
-func (m *neon) prefetch(from address)  { m.emit("PRFM %s, PLDL1KEEP", m.unindexed(from)) }
+func (m *neon) set(dst, src scalar)      { m.emit("MOVD %s, %s", m.register(src), m.register(dst)) }
+func (m *neon) advance(dst, by scalar)   { m.emit("ADD %s, %s", m.register(by), m.register(dst)) }
+func (m *neon) label(name string)        { fmt.Fprintf(&m.body, "\n%s:\n", name) }
+func (m *neon) jump(label string)        { m.emit("B %s", label) }
+func (m *neon) prefetch(from address)    { m.emit("PRFM %s, PLDL1KEEP", m.unindexed(from)) }
+func (m *neon) prefetchFar(from address) { m.emit("PRFM %s, PLDL2KEEP", m.unindexed(from)) }
 
 func (m *neon) advanceBy(dst scalar, by int) {
 	if by < 0 {

@@ -25,24 +25,29 @@ func (g *generator) squaredDistance(t format) string {
 // normalize reads a missing gain or bias from a constant vector, with a step of zero.
 func (g *generator) normalize(t format) string {
 	const x, gain, sum, center, scale = 0, 1, 2, 3, 4
-	name := g.function("normalize"+t.name, t, "(dst, src, gain, bias *T, gainStep, biasStep, vectors int, center, scale T)")
+	name := g.function("normalize"+t.name, t, "(dst, src, gain, bias *T, gainStep, biasStep, vectors int, center, scale T, upcoming uintptr, bypassCache bool)")
 	defer g.end()
 	dst, src, gains, biases := g.param("dst"), g.param("src"), g.param("gain"), g.param("bias")
 	gainStep, biasStep, count := g.param("gainStep"), g.param("biasStep"), g.param("vectors")
 	g.broadcastParam(center, "center")
 	g.broadcastParam(scale, "scale")
-	g.label("vector")
-	g.load(x, at(src, 0), t)
-	g.load(gain, at(gains, 0), t)
-	g.load(sum, at(biases, 0), t)
-	g.apply(sub, x, x, center)
-	g.apply(mul, x, x, scale)
-	g.multiplyAdd(sum, x, gain)
-	g.store(at(dst, 0), sum, t)
-	g.advanceBy(src, g.vectorBytes)
-	g.advanceBy(dst, g.vectorBytes)
-	g.advance(gains, gainStep)
-	g.advance(biases, biasStep)
-	g.repeat(count, "vector")
+	upcoming := g.param("upcoming")
+	g.storingEitherWay(t, func(label string, store func(to address, src vector)) {
+		g.label(label)
+		g.prefetchFar(at(upcoming, 0))
+		g.load(x, at(src, 0), t)
+		g.load(gain, at(gains, 0), t)
+		g.load(sum, at(biases, 0), t)
+		g.apply(sub, x, x, center)
+		g.apply(mul, x, x, scale)
+		g.multiplyAdd(sum, x, gain)
+		store(at(dst, 0), sum)
+		for _, pointer := range []scalar{src, dst, upcoming} {
+			g.advanceBy(pointer, g.vectorBytes)
+		}
+		g.advance(gains, gainStep)
+		g.advance(biases, biasStep)
+		g.repeat(count, label)
+	})
 	return name
 }

@@ -128,7 +128,7 @@ func (g *generator) pack(t, stored format) string {
 // rowKernel starts a matrix-by-vector function, and points at each of its rows.
 func (g *generator) rowKernel(stem string, t, stored format, count int) (name string, rows []scalar) {
 	name = g.function(fmt.Sprintf("%s%d%s", stem, count, stored.name), t,
-		fmt.Sprintf("(dst *T, m *%s, stride int, x *T, vectors int)", stored.goType))
+		fmt.Sprintf("(dst *T, m *%s, stride int, x *T, vectors, gap int)", stored.goType))
 	return name, g.rowPointers(count)
 }
 
@@ -148,9 +148,9 @@ func (g *generator) rowPointers(count int) []scalar {
 // stream moves past bytes that are read once, and asks for as many further on:
 // the hardware's own prefetching leaves a sixth of the memory's bandwidth unused.
 func (g *generator) stream(row scalar, bytes int) {
-	const ahead = 8 * lineBytes
+	const ahead = 32 * lineBytes
 	for offset := 0; offset < bytes; offset += lineBytes {
-		g.prefetch(at(row, ahead+offset))
+		g.prefetchFar(at(row, ahead+offset))
 	}
 	g.advanceBy(row, bytes)
 }
@@ -177,11 +177,12 @@ func (g *generator) dots(t, stored format, count int) string {
 			g.stream(row, steps*storedBytes)
 		}
 	})
-	dst := g.param("dst")
+	dst, gap := g.param("dst"), g.param("gap")
 	for i := range vector(count) {
 		g.apply(add, i, i, i+vector(count))
 		g.foldLanes(add, i)
-		g.addFirstLaneTo(at(dst, int(i)*t.bytes), i)
+		g.addFirstLaneTo(at(dst, 0), i)
+		g.advance(dst, gap)
 	}
 	return name
 }
@@ -191,8 +192,9 @@ func (g *generator) addRows(t, stored format, count int) string {
 	name, rows := g.rowKernel("addRows", t, stored, count)
 	defer g.end()
 	dst, x, storedBytes := g.param("dst"), g.param("x"), g.lanes(t)*stored.bytes
-	for i := range count {
-		g.loadFactor(vector(i), at(x, i*t.bytes))
+	for i, gap := 0, g.param("gap"); i < count; i++ {
+		g.loadFactor(vector(i), at(x, 0))
+		g.advance(x, gap)
 	}
 	g.unrolled(g.param("vectors"), unroll, func(steps int) {
 		for step := range steps {

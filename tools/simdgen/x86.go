@@ -103,6 +103,7 @@ func (m *x86) advanceBy(dst scalar, by int) { m.asm.ADDQ(operand.I32(by), m.scal
 func (m *x86) label(name string)            { m.asm.Label(name) }
 func (m *x86) jump(label string)            { m.asm.JMP(operand.LabelRef(label)) }
 func (m *x86) prefetch(from address)        { m.asm.PREFETCHT0(m.memory(from)) }
+func (m *x86) prefetchFar(from address)     { m.asm.PREFETCHT1(m.memory(from)) }
 
 func (m *x86) jumpIfLess(s scalar, limit int, label string) {
 	m.asm.CMPQ(m.scalars[s], operand.I32(limit))

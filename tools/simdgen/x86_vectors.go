@@ -203,17 +203,42 @@ func (m *x86) rotateBits(dst, src vector, left int) {
 	m.asm.VPOR(m.whole(temp0), m.whole(dst), m.whole(dst))
 }
 
+func (m *x86) move(dst, src vector) { m.asm.VMOVAPS(m.whole(src), m.whole(dst)) }
+
+// logic sets each bit of v to the bit of table that those of v, b and c number. It needs AVX-512.
+func (m *x86) logic(table uint8, v, b, c vector) {
+	m.asm.VPTERNLOGQ(operand.U8(table), m.whole(c), m.whole(b), m.whole(v))
+}
+
 // byteRotation returns the shuffle that rotates each element by whole bytes.
 func (m *x86) byteRotation(left int) operand.Mem {
+	return m.byteShuffle(fmt.Sprint("rotate", left), func(i int) int { return (i + m.element.bytes - left) % m.element.bytes })
+}
+
+func (m *x86) reverseBytes(v vector) {
+	m.asm.VPSHUFB(m.byteShuffle("reverse", func(i int) int { return m.element.bytes - 1 - i }), m.whole(v), m.whole(v))
+}
+
+// addWords and shiftWordsRight work on integers as wide as the function's type.
+func (m *x86) addWords(sum, term vector) {
+	m.typed(m.asm.VPADDD, m.asm.VPADDQ)(m.whole(term), m.whole(sum), m.whole(sum))
+}
+
+func (m *x86) shiftWordsRight(dst, src vector, count int) {
+	m.typed(m.asm.VPSRLD, m.asm.VPSRLQ)(operand.U8(count), m.whole(src), m.whole(dst))
+}
+
+// byteShuffle returns the shuffle that takes byte i of each element from its byte source(i).
+func (m *x86) byteShuffle(stem string, source func(i int) int) operand.Mem {
 	size := m.element.bytes
-	name := fmt.Sprintf("rotate%dOf%d", left, size)
+	name := fmt.Sprintf("%sOf%d", stem, size)
 	if _, known := m.tables[name]; !known {
 		m.tables[name] = m.asm.StaticGlobal(name)
 		m.asm.DataAttributes(attr.RODATA | attr.NOPTR)
 		for word := range m.vectorBytes / 8 {
 			var order uint64
 			for i := 8*word + 7; i >= 8*word; i-- {
-				order = order<<8 | uint64((i-i%size+(i+size-left)%size)%segmentBytes)
+				order = order<<8 | uint64((i-i%size+source(i%size))%segmentBytes)
 			}
 			m.asm.AppendDatum(operand.U64(order))
 		}

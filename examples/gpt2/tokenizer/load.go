@@ -25,11 +25,29 @@ func Load(dir string) (*Tokenizer, error) {
 		return nil, err
 	}
 
+	t, err := assemble(vocabulary, merges)
+	if err != nil {
+		return nil, fmt.Errorf("the tokenizer in %s: %w", dir, err)
+	}
+	return t, nil
+}
+
+// assemble refuses files that do not belong together, which would give other tokens than the model knows.
+func assemble(vocabulary map[string]int, merges []merge) (*Tokenizer, error) {
 	t := &Tokenizer{ids: map[string]int{}, tokens: map[int]string{}, ranks: map[[2]string]int{}}
 	for token, id := range vocabulary {
+		if _, taken := t.tokens[id]; taken {
+			return nil, fmt.Errorf("it gives the id %d to two tokens", id)
+		}
 		t.add(unescape(token), id)
 	}
+	if len(merges) == 0 {
+		return nil, errors.New("it has no merges")
+	}
 	for rank, pair := range merges {
+		if _, known := vocabulary[pair[0]+pair[1]]; !known {
+			return nil, fmt.Errorf("the merge %q makes a token that is not in the vocabulary", pair)
+		}
 		t.ranks[[2]string{unescape(pair[0]), unescape(pair[1])}] = rank
 	}
 	return t, nil

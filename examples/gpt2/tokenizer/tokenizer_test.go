@@ -56,10 +56,13 @@ func TestEveryFormOfTheFilesEncodesAlike(t *testing.T) {
 
 func TestDamagedFilesAreRefused(t *testing.T) {
 	for cause, files := range map[string]map[string]string{
-		"needs tokenizer.json": {"vocab.json": vocabulary},
-		"not two tokens":       {"vocab.json": vocabulary, "merges.txt": "a b c"},
-		"not UTF-8":            {"vocab.json": vocabulary, "merges.txt": "\xff\xfea\x00"},
-		"no vocabulary":        {"tokenizer.json": "{}"},
+		"needs tokenizer.json":  {"vocab.json": vocabulary},
+		"not two tokens":        {"vocab.json": vocabulary, "merges.txt": "a b c"},
+		"not UTF-8":             {"vocab.json": vocabulary, "merges.txt": "\xff\xfea\x00"},
+		"0 to two tokens":       {"vocab.json": `{"a": 0, "b": 0}`, "merges.txt": ""},
+		"no merges":             {"vocab.json": vocabulary, "merges.txt": ""},
+		"not in the vocabulary": {"vocab.json": vocabulary, "merges.txt": "a a"},
+		"no vocabulary":         {"tokenizer.json": "{}"},
 	} {
 		if _, err := Load(folderWith(t, files)); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got the error %v, want %q", err, cause)
@@ -72,4 +75,28 @@ func TestBytes(t *testing.T) {
 	if ids, err := Bytes().Encode(text); err != nil || len(ids) != len(text) || ids[3] != 255 || Bytes().Decode(ids) != text {
 		t.Errorf("got %v and the error %v", ids, err)
 	}
+}
+
+// FuzzLoad checks that a text comes back from the tokens of any files that load.
+func FuzzLoad(f *testing.F) {
+	f.Add(vocabulary, "#version: 0.2\nb a\nĠ ab\nÃ ©\n", "aba é<|endoftext|>")
+	f.Add(`{"added_tokens": [{"id": 11, "content": "é!"}], "model": {"vocab": `+vocabulary+`, "merges": ["b a", ["a","b"]]}}`, "", "abba")
+	f.Fuzz(func(t *testing.T, tokens, merges, text string) {
+		if words := slices.Collect(words(text)); strings.Join(words, "") != text {
+			t.Fatalf("the words are %q", words)
+		}
+		files := map[string]string{"vocab.json": tokens, "merges.txt": merges}
+		if merges == "" {
+			files = map[string]string{"tokenizer.json": tokens}
+		}
+		loaded, err := Load(folderWith(t, files))
+		if err != nil {
+			return
+		}
+		for _, text := range append(strings.Split(text, ""), text) {
+			if ids, err := loaded.Encode(text); err == nil && loaded.Decode(ids) != text {
+				t.Errorf("%q comes back as %q", text, loaded.Decode(ids))
+			}
+		}
+	})
 }

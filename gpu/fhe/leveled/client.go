@@ -6,8 +6,8 @@ import (
 
 	"github.com/tuneinsight/lattigo/v6/core/rlwe"
 
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/internal/plan"
 )
 
 // GenerateKeys returns a new secret key, and a public key that encrypts for it.
@@ -26,8 +26,8 @@ type KeyOptions struct {
 	Conjugation bool
 }
 
-// EvaluationKeys returns the public keys that an evaluator needs.
-func (s *Scheme[V]) EvaluationKeys(secret *rlwe.SecretKey, options KeyOptions) (*rlwe.MemEvaluationKeySet, error) {
+// GenerateEvaluationKeys returns the public keys that an evaluator needs.
+func (s *Scheme[V]) GenerateEvaluationKeys(secret *rlwe.SecretKey, options KeyOptions) (*rlwe.MemEvaluationKeySet, error) {
 	if err := s.checkSecretKey(secret); err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func (s *Scheme[V]) conjugation() uint64 { return uint64(s.parameters.NthRoot() 
 
 func (s *Scheme[V]) checkValues(values []V, meta *rlwe.MetaData, level int) error {
 	if len(values) > meta.Slots() {
-		return plan.BadArgument("%d values do not fit %d slots", len(values), meta.Slots())
+		return errs.BadArgument("%d values do not fit %d slots", len(values), meta.Slots())
 	}
 	return s.checkSize(meta.Scale, level, values...)
 }
@@ -89,7 +89,7 @@ func (s *Scheme[V]) Decrypt(secret *rlwe.SecretKey, c *rlwe.Ciphertext) ([]V, er
 		return nil, err
 	}
 	if err := s.checkCiphertext(c); err != nil || !c.IsBatched {
-		return nil, cmp.Or(err, plan.BadArgument("the ciphertext holds coefficients, not slots"))
+		return nil, cmp.Or(err, errs.BadArgument("the ciphertext holds coefficients, not slots"))
 	}
 	values := make([]V, c.Slots())
 	if err := s.encoder.Decode(rlwe.NewDecryptor(s.parameters, secret).DecryptNew(c), values); err != nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/gpu/fhe"
 	"github.com/puregpu/puregpu/internal/batch"
-	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/rns"
 )
 
@@ -98,7 +98,7 @@ type operand interface {
 
 func (e *Evaluator[V]) begin(op string, operands ...operand) (c call[V], q device.Queue, err error) {
 	if e == nil || e.resident == nil {
-		return c, q, q.For(op).Fail(plan.BadArgument("the evaluator was not made by a scheme"))
+		return c, q, q.For(op).Fail(errs.BadArgument("the evaluator was not made by a scheme"))
 	}
 	q = e.queue.For(op)
 	switch err = q.Err(); {
@@ -106,12 +106,12 @@ func (e *Evaluator[V]) begin(op string, operands ...operand) (c call[V], q devic
 	case e.ring.IsClosed():
 		err = fmt.Errorf("the evaluator is %w", driver.ErrSessionClosed)
 	case q.Device() != e.device:
-		err = plan.BadArgument("the evaluator's keys are on another device")
+		err = errs.BadArgument("the evaluator's keys are on another device")
 	}
 	for i := 0; i < len(operands) && err == nil; i++ {
 		switch x := operands[i].base(); {
 		case x == nil || x.owner == nil:
-			err = plan.BadArgument("an operand is nil, or was not made by an evaluator")
+			err = errs.BadArgument("an operand is nil, or was not made by an evaluator")
 		case x.id != e.scheme.id:
 			err = mismatch("an operand has other parameters than the evaluator")
 		default:

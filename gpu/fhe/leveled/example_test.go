@@ -21,7 +21,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	keys := must(scheme.EvaluationKeys(secret, leveled.KeyOptions{Rotations: leveled.SumRotations(4)}))
+	keys := must(scheme.GenerateEvaluationKeys(secret, leveled.KeyOptions{Rotations: leveled.SumRotations(4)}))
 	encrypted := must(scheme.Encrypt(public, []uint64{1, 2, 3, 4}))
 
 	s := must(gpu.NewSession())

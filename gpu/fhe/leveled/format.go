@@ -10,7 +10,7 @@ import (
 	"github.com/tuneinsight/lattigo/v6/ring/ringqp"
 
 	"github.com/puregpu/puregpu/gpu/fhe/internal/stored"
-	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // A stored object has the parameters' fingerprint, a header if it needs one, and the rows of its polynomials.
@@ -95,9 +95,9 @@ func (s *Scheme[V]) Marshal(object any) ([]byte, error) {
 		for _, key := range keys {
 			parts = appendRows(append(parts, keyHeader{uint32(key.galois), uint32(key.limbs())}), key.polynomials()...)
 		}
-		return stored.Seal(stored.EvaluationKeys, parts...), nil
+		return stored.Seal(stored.GenerateEvaluationKeys, parts...), nil
 	}
-	return nil, plan.BadArgument("a %T cannot be serialised", object)
+	return nil, errs.BadArgument("a %T cannot be serialised", object)
 }
 
 func headerOf(c *rlwe.Ciphertext) ciphertextHeader {
@@ -128,14 +128,14 @@ func (s *Scheme[V]) Unmarshal(data []byte, object any) error {
 			return key
 		})
 	case *rlwe.MemEvaluationKeySet:
-		return unmarshal(s, stored.EvaluationKeys, data, object, (*reader[V]).keys)
+		return unmarshal(s, stored.GenerateEvaluationKeys, data, object, (*reader[V]).keys)
 	}
-	return plan.BadArgument("a %T cannot be read into", object)
+	return errs.BadArgument("a %T cannot be read into", object)
 }
 
 func unmarshal[V Slot, T any](s *Scheme[V], kind stored.Kind, data []byte, object *T, read func(*reader[V]) T) error {
 	if err := s.check(); err != nil || object == nil {
-		return cmp.Or(err, plan.BadArgument("there is nothing to read into"))
+		return cmp.Or(err, errs.BadArgument("there is nothing to read into"))
 	}
 	r := &reader[V]{Scheme: s}
 	r.data, r.err = stored.Open(kind, data)

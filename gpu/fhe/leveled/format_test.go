@@ -16,6 +16,7 @@ import (
 
 	"github.com/puregpu/puregpu/gpu"
 	"github.com/puregpu/puregpu/gpu/fhe"
+	"github.com/puregpu/puregpu/internal/testenv"
 )
 
 func must[T any](value T, err error) T {
@@ -99,7 +100,9 @@ func FuzzUnmarshal(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
 		for name, object := range oneOfEach() {
-			if toy.Unmarshal(sealed(body), object) == nil && !bytes.Equal(must(toy.Marshal(object)), sealed(body)) {
+			var err error
+			testenv.LimitAllocation(t, 8*len(body), func() { err = toy.Unmarshal(sealed(body), object) })
+			if err == nil && !bytes.Equal(must(toy.Marshal(object)), sealed(body)) {
 				t.Errorf("%s does not come back", name)
 			}
 		}

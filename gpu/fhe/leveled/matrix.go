@@ -12,9 +12,9 @@ import (
 
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/fhe"
+	kernel "github.com/puregpu/puregpu/internal/kernels/rns"
 	"github.com/puregpu/puregpu/internal/parallel"
 	"github.com/puregpu/puregpu/internal/rns"
-	kernel "github.com/puregpu/puregpu/kernels/rns"
 )
 
 // Diagonals is a matrix that maps x to the sum of each diagonal k times x rotated by k. Those that it lacks are zero.
@@ -82,6 +82,12 @@ func (m *Matrix) base() *object {
 		return nil
 	}
 	return &m.object
+}
+
+// Keep marks the matrix to outlive the scope that it was made in, and returns it.
+func (m *Matrix) Keep() *Matrix {
+	get(m).owner.Keep()
+	return m
 }
 
 // Close frees the matrix.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/fhe"
+	kernel "github.com/puregpu/puregpu/internal/kernels/rns"
 	"github.com/puregpu/puregpu/internal/rns"
-	kernel "github.com/puregpu/puregpu/kernels/rns"
 )
 
 // Mul returns a·b with degree 2. Such products can be added up before one Relinearize.
@@ -79,11 +79,10 @@ func (c call[V]) multiplyInvariant(result value, a, b rns.Polys) {
 		c.Convert(widened, x, q, wide)
 		return widened
 	}
-	overQ, overWide, quotient := c.New(3, int(q.Limbs)), c.New(3, int(wide.Limbs)), c.New(3, int(wide.Limbs))
+	overQ, overWide := c.New(3, int(q.Limbs)), c.New(3, int(wide.Limbs))
 	c.Multiply(overQ, q, rns.Products{A: a, B: b, Terms: tensorTerms, Factor: 1})
 	c.Multiply(overWide, wide, rns.Products{A: widen(a), B: widen(b), Terms: tensorTerms, Factor: 1})
-	c.Divide(quotient, rns.Division{Kept: overWide, KeptBasis: wide, Dropped: overQ, DroppedBasis: q})
-	c.Convert(overQ, quotient, wide, q)
+	c.DivideInPlace(overQ, overWide, q, wide)
 	t := rns.Scalar{Re: new(big.Int).SetUint64(c.scheme.plainModulus)}
 	c.Combine(result.Polys, q, rns.Sum{A: overQ, Weights: c.Weights(q, t, zero, zero)})
 }

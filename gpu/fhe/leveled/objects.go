@@ -11,7 +11,7 @@ import (
 
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/device"
-	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/rns"
 )
 
@@ -65,8 +65,20 @@ func (c *Ciphertext) Degree() int { return int(get(c).Count) - 1 }
 // Scale returns the factor that the values carry.
 func (c *Ciphertext) Scale() rlwe.Scale { return ownScale(get(c).meta.Scale) }
 
+// Keep marks the ciphertext to outlive the scope that it was made in, and returns it.
+func (c *Ciphertext) Keep() *Ciphertext {
+	get(c).owner.Keep()
+	return c
+}
+
 // Close frees the ciphertext.
 func (c *Ciphertext) Close() error { return get(c).owner.Close() }
+
+// Keep marks the plaintext to outlive the scope that it was made in, and returns it.
+func (p *Plaintext) Keep() *Plaintext {
+	get(p).owner.Keep()
+	return p
+}
 
 // Close frees the plaintext.
 func (p *Plaintext) Close() error { return get(p).owner.Close() }
@@ -146,7 +158,7 @@ func (e *Evaluator[V]) plaintext(op string, source func() (*rlwe.Plaintext, erro
 func (e *Evaluator[V]) UploadPlaintext(plain *rlwe.Plaintext) (*Plaintext, error) {
 	return e.plaintext("UploadPlaintext", func() (*rlwe.Plaintext, error) {
 		if plain == nil {
-			return nil, plan.BadArgument("the plaintext is nil")
+			return nil, errs.BadArgument("the plaintext is nil")
 		}
 		return plain, e.scheme.checkElement("the plaintext", &plain.Element, 1, 1)
 	})
@@ -181,7 +193,7 @@ func (e *Evaluator[V]) Bootstrap(x *Ciphertext, bootstrapper Bootstrapper) (*Cip
 			c.Fail(e.queue.For("Bootstrap").CallHost(func(context.Context) (err error) {
 				defer func() {
 					if cause := recover(); cause != nil { // Lattigo's answer to a nil evaluator, or to other parameters
-						err = plan.BadArgument("the bootstrapper panicked: %v", cause)
+						err = errs.BadArgument("the bootstrapper panicked: %v", cause)
 					}
 				}()
 				onHost, err = bootstrapper.Bootstrap(onHost)

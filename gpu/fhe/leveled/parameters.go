@@ -11,7 +11,7 @@ import (
 	"github.com/tuneinsight/lattigo/v6/schemes/ckks"
 
 	"github.com/puregpu/puregpu/gpu/fhe"
-	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // Set names parameters with 128-bit security by the log of their degree.
@@ -38,7 +38,7 @@ func (c chain) logP() []int { return slices.Repeat([]int{c.auxiliary}, c.auxilia
 func CKKSParameters(set Set) (ckks.Parameters, error) {
 	c, ok := chains[set]
 	if !ok {
-		return ckks.Parameters{}, plan.BadArgument("there is no set N%d", set)
+		return ckks.Parameters{}, errs.BadArgument("there is no set N%d", set)
 	}
 	return ckks.NewParametersFromLiteral(ckks.ParametersLiteral{LogN: int(set), LogQ: c.logQ(), LogP: c.logP(), LogDefaultScale: c.each})
 }
@@ -47,7 +47,7 @@ func CKKSParameters(set Set) (ckks.Parameters, error) {
 func BGVParameters(set Set) (bgv.Parameters, error) {
 	c, ok := chains[set]
 	if !ok || set == N16 {
-		return bgv.Parameters{}, plan.BadArgument("there is no set N%d for BGV", set)
+		return bgv.Parameters{}, errs.BadArgument("there is no set N%d for BGV", set)
 	}
 	return bgv.NewParametersFromLiteral(bgv.ParametersLiteral{LogN: int(set), LogQ: c.logQ(), LogP: c.logP(), PlaintextModulus: 65537})
 }

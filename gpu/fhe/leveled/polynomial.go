@@ -1,14 +1,13 @@
 package leveled
 
 import (
-	"fmt"
 	"math/bits"
 	"slices"
 
 	"github.com/tuneinsight/lattigo/v6/core/rlwe"
 
-	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/fhe"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/rns"
 )
 
@@ -22,7 +21,7 @@ func (e *Evaluator[V]) Polynomial(x *Ciphertext, coefficients []V) (*Ciphertext,
 func (e *Evaluator[V]) Chebyshev(x *Ciphertext, coefficients []V) (*Ciphertext, error) {
 	return e.run("Chebyshev", func(c call[V]) value {
 		if c.scheme.isExact() {
-			c.Fail(fmt.Errorf("%w: Chebyshev polynomials of integers", driver.ErrNotSupported))
+			c.Fail(errs.Unsupported("Chebyshev polynomials of integers"))
 		}
 		return c.series(x.object.value, coefficients, true)
 	}, x)

@@ -20,9 +20,8 @@ import (
 	"github.com/tuneinsight/lattigo/v6/schemes/bgv"
 	"github.com/tuneinsight/lattigo/v6/schemes/ckks"
 
-	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/fhe"
-	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/rns"
 )
 
@@ -83,7 +82,7 @@ func BFV(p bgv.Parameters, options Options) (*Scheme[uint64], error) {
 		return nil, err
 	}
 	if s.widening, err = wideningRing(p); err != nil {
-		return nil, plan.BadArgument("%v", err)
+		return nil, errs.BadArgument("%v", err)
 	}
 	s.invariant = &p
 	return s, nil
@@ -92,19 +91,19 @@ func BFV(p bgv.Parameters, options Options) (*Scheme[uint64], error) {
 func checkParameters(p rlwe.Parameters, options Options) error {
 	switch {
 	case p.RingQ() == nil:
-		return plan.BadArgument("the parameters were not made by Lattigo")
+		return errs.BadArgument("the parameters were not made by Lattigo")
 	case p.RingType() != ring.Standard || !p.NTTFlag():
-		return fmt.Errorf("%w: only the standard ring, with ciphertexts as transforms", driver.ErrNotSupported)
+		return errs.Unsupported("only the standard ring, with ciphertexts as transforms")
 	case p.PCount() == 0:
-		return fmt.Errorf("%w: key switching needs an auxiliary modulus P", driver.ErrNotSupported)
+		return errs.Unsupported("key switching needs an auxiliary modulus P")
 	case p.LogN() > rns.MaxLogN:
-		return fmt.Errorf("%w: a degree above 2^%d", driver.ErrNotSupported, rns.MaxLogN)
+		return errs.Unsupported("a degree above 2^%d", rns.MaxLogN)
 	case slices.Max(p.QP()) > maxPrime:
-		return fmt.Errorf("%w: the prime %d is too large", driver.ErrNotSupported, slices.Max(p.QP()))
+		return errs.Unsupported("the prime %d is too large", slices.Max(p.QP()))
 	case slices.ContainsFunc(p.P(), func(prime uint64) bool { return slices.Contains(p.Q(), prime) }):
-		return plan.BadArgument("Q and P have a prime in common")
+		return errs.BadArgument("Q and P have a prime in common")
 	case isMalformed(p.Xs()) || isMalformed(p.Xe()):
-		return plan.BadArgument("a ternary distribution takes either a weight, or a density between 0 and 1")
+		return errs.BadArgument("a ternary distribution takes either a weight, or a density between 0 and 1")
 	case options.AllowInsecure:
 		return nil
 	}
@@ -119,7 +118,7 @@ func fingerprintOf(p rlwe.Parameters, plainModulus uint64) fingerprint {
 
 func (s *Scheme[V]) check() error {
 	if s == nil || s.parameters == nil {
-		return plan.BadArgument("the scheme was not made by CKKS, BGV or BFV")
+		return errs.BadArgument("the scheme was not made by CKKS, BGV or BFV")
 	}
 	return nil
 }
@@ -197,7 +196,7 @@ func (s *Scheme[V]) checkSize(scale rlwe.Scale, level int, values ...V) error {
 	numbers, _ := any(values).([]complex128)
 	for i, z := range numbers {
 		if cmplx.IsInf(z) || cmplx.IsNaN(z) {
-			return plan.BadArgument("value %d is %v", i, z)
+			return errs.BadArgument("value %d is %v", i, z)
 		} else if max(math.Abs(real(z)), math.Abs(imag(z))) > limit {
 			return fmt.Errorf("%w: value %d is too large: level %d has room for %.3g at this scale", fhe.ErrNoLevel, i, level, limit)
 		}

@@ -10,9 +10,8 @@ import (
 	"github.com/tuneinsight/lattigo/v6/ring"
 	"github.com/tuneinsight/lattigo/v6/ring/ringqp"
 
-	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/fhe"
-	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // Lattigo's objects do not name their parameters, so these checks go by their shapes.
@@ -34,7 +33,7 @@ func (s *Scheme[V]) checkPolyQP(what string, p ringqp.Poly, limbs int) error {
 
 func (s *Scheme[V]) checkElement(what string, el *rlwe.Element[ring.Poly], minCount, maxCount int) error {
 	if el.MetaData == nil || len(el.Value) < minCount || len(el.Value) > maxCount {
-		return plan.BadArgument("%s has %d polynomials, or no metadata", what, len(el.Value))
+		return errs.BadArgument("%s has %d polynomials, or no metadata", what, len(el.Value))
 	}
 	for _, p := range el.Value {
 		if err := s.checkPoly(what, p, len(el.Value[0].Coeffs), s.parameters.QCount()); err != nil {
@@ -42,7 +41,7 @@ func (s *Scheme[V]) checkElement(what string, el *rlwe.Element[ring.Poly], minCo
 		}
 	}
 	if !el.IsNTT || el.IsMontgomery {
-		return fmt.Errorf("%w: %s is not a plain transform", driver.ErrNotSupported, what)
+		return errs.Unsupported("%s is not a plain transform", what)
 	}
 	if d := el.LogDimensions; d != s.dimensions && (s.isExact() || d.Rows != 0 || d.Cols < 0 || d.Cols > s.dimensions.Cols) {
 		return mismatch("%s has 2^%d rows of 2^%d slots", what, d.Rows, d.Cols)
@@ -62,28 +61,28 @@ func (s *Scheme[V]) checkScale(what string, scale rlwe.Scale) error {
 
 func (s *Scheme[V]) checkCiphertext(c *rlwe.Ciphertext) error {
 	if c == nil {
-		return plan.BadArgument("the ciphertext is nil")
+		return errs.BadArgument("the ciphertext is nil")
 	}
 	return s.checkElement("the ciphertext", &c.Element, 2, 3)
 }
 
 func (s *Scheme[V]) checkSecretKey(key *rlwe.SecretKey) error {
 	if err := s.check(); err != nil || key == nil {
-		return cmp.Or(err, plan.BadArgument("the secret key is nil"))
+		return cmp.Or(err, errs.BadArgument("the secret key is nil"))
 	}
 	return s.checkPolyQP("the secret key", key.Value, s.parameters.QCount())
 }
 
 func (s *Scheme[V]) checkPair(what string, pair rlwe.VectorQP, limbs int) error {
 	if len(pair) != 2 {
-		return plan.BadArgument("%s is empty, or is compressed and has to be expanded", what)
+		return errs.BadArgument("%s is empty, or is compressed and has to be expanded", what)
 	}
 	return cmp.Or(s.checkPolyQP(what, pair[0], limbs), s.checkPolyQP(what, pair[1], limbs))
 }
 
 func (s *Scheme[V]) checkPublicKey(key *rlwe.PublicKey) error {
 	if key == nil {
-		return plan.BadArgument("the public key is nil")
+		return errs.BadArgument("the public key is nil")
 	}
 	return s.checkPair("the public key", key.Value, s.parameters.QCount())
 }
@@ -128,7 +127,7 @@ func (s *Scheme[V]) listKeys(set rlwe.EvaluationKeySet) (keys []switchingKey, er
 
 func (s *Scheme[V]) checkSwitchingKey(key switchingKey) error {
 	if key.BaseTwoDecomposition != 0 {
-		return fmt.Errorf("%w: keys with a decomposition in base two", driver.ErrNotSupported)
+		return errs.Unsupported("keys with a decomposition in base two")
 	}
 	for _, digit := range key.Value {
 		if len(digit) != 1 || len(digit[0]) == 0 {

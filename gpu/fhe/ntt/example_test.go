@@ -20,10 +20,10 @@ func Example() {
 	s := must(gpu.NewSession())
 	defer func() { _ = s.Close() }()
 	ring := must(ntt.NewRing(s.FHE(), 16, 97))
-	values := must(ring.Forward([]uint64{0: 1, 8: 1, 15: 0}))
+	values := must(ring.NTT([]uint64{0: 1, 8: 1, 15: 0}))
 	for i, value := range values {
 		values[i] = value * value % 97
 	}
-	fmt.Println(must(ring.Inverse(values)))
+	fmt.Println(must(ring.InverseNTT(values)))
 	// Output: [0 0 0 0 0 0 0 0 2 0 0 0 0 0 0 0]
 }

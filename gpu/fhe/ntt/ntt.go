@@ -13,7 +13,7 @@ import (
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/gpu/fhe"
 	"github.com/puregpu/puregpu/internal/batch"
-	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/rns"
 )
 
@@ -24,6 +24,7 @@ import (
 // Root and reverse turns the log N bits of i around. That is Lattigo's root and order too.
 type Ring struct {
 	queue   device.Queue
+	device  *device.Device
 	tables  *rns.Ring
 	lattigo *ring.Ring
 }
@@ -37,36 +38,46 @@ func NewRing(o fhe.Ops, degree int, primes ...uint64) (*Ring, error) {
 	}
 	lattigo, err := ring.NewRing(degree, slices.Clone(primes))
 	if err != nil {
-		return nil, q.Fail(plan.BadArgument("%v", err))
+		return nil, q.Fail(errs.BadArgument("%v", err))
 	}
 	tables, err := rns.NewRing(q, lattigo)
 	if err != nil {
 		return nil, q.Fail(err)
 	}
-	return &Ring{o.Queue(), tables, lattigo}, nil
+	return &Ring{o.Queue(), q.Device(), tables, lattigo}, nil
 }
 
 func check(degree int, primes []uint64) error {
 	const maxPrimes = 256
 	if degree < 16 || degree > 1<<rns.MaxLogN || bits.OnesCount(uint(degree)) != 1 {
-		return plan.BadArgument("the degree %d is no power of two from 16 to %d", degree, 1<<rns.MaxLogN)
+		return errs.BadArgument("the degree %d is no power of two from 16 to %d", degree, 1<<rns.MaxLogN)
 	} else if len(primes) == 0 || len(primes) > maxPrimes {
-		return plan.BadArgument("there are %d primes, and not from 1 to %d", len(primes), maxPrimes)
+		return errs.BadArgument("there are %d primes, and not from 1 to %d", len(primes), maxPrimes)
 	}
 	for i, p := range primes {
 		switch {
 		case p>>61 != 0 || !ring.IsPrime(p):
-			return plan.BadArgument("%d is no prime below 2^61", p)
+			return errs.BadArgument("%d is no prime below 2^61", p)
 		case p%uint64(2*degree) != 1:
-			return plan.BadArgument("%d has no root of unity of order %d", p, 2*degree)
+			return errs.BadArgument("%d has no root of unity of order %d", p, 2*degree)
 		case slices.Contains(primes[:i], p):
-			return plan.BadArgument("%d is given twice", p)
+			return errs.BadArgument("%d is given twice", p)
 		}
 	}
 	return nil
 }
 
-// Close frees the ring's tables.
+// On returns the ring on another view of its session, such as one with a request's context. The two share their tables.
+func (r *Ring) On(o fhe.Ops) *Ring {
+	if r == nil {
+		return nil
+	}
+	view := *r
+	view.queue = o.Queue()
+	return &view
+}
+
+// Close frees the ring's tables, for every view.
 func (r *Ring) Close() error {
 	if r != nil && r.tables != nil {
 		r.tables.Close()
@@ -83,24 +94,24 @@ func (r *Ring) Roots() (roots []uint64) {
 	return roots
 }
 
-// Forward returns the transforms of a batch. Residues that are not below their prime are reduced first.
-func (r *Ring) Forward(polynomials []uint64) ([]uint64, error) {
-	return r.onSlices("Forward", (*rns.Work).Forward, polynomials)
+// NTT returns the transforms of a batch. Residues that are not below their prime are reduced first.
+func (r *Ring) NTT(polynomials []uint64) ([]uint64, error) {
+	return r.onSlices("NTT", (*rns.Work).Forward, polynomials)
 }
 
-// Inverse undoes Forward.
-func (r *Ring) Inverse(transforms []uint64) ([]uint64, error) {
-	return r.onSlices("Inverse", (*rns.Work).Backward, transforms)
+// InverseNTT undoes NTT.
+func (r *Ring) InverseNTT(transforms []uint64) ([]uint64, error) {
+	return r.onSlices("InverseNTT", (*rns.Work).Backward, transforms)
 }
 
-// ForwardSpan is Forward for uint64 residues on the device, which must be below their primes. dst shares no memory with src.
-func (r *Ring) ForwardSpan(dst, src device.Span) error {
-	return r.onSpans("ForwardSpan", (*rns.Work).Forward, dst, src)
+// NTTSpan is NTT for uint64 residues on the device, which must be below their primes. dst shares no memory with src.
+func (r *Ring) NTTSpan(dst, src device.Span) error {
+	return r.onSpans("NTTSpan", (*rns.Work).Forward, dst, src)
 }
 
-// InverseSpan undoes ForwardSpan.
-func (r *Ring) InverseSpan(dst, src device.Span) error {
-	return r.onSpans("InverseSpan", (*rns.Work).Backward, dst, src)
+// InverseNTTSpan undoes NTTSpan.
+func (r *Ring) InverseNTTSpan(dst, src device.Span) error {
+	return r.onSpans("InverseNTTSpan", (*rns.Work).Backward, dst, src)
 }
 
 type transform func(w *rns.Work, dst, src rns.Polys, b rns.Basis)
@@ -108,13 +119,15 @@ type transform func(w *rns.Work, dst, src rns.Polys, b rns.Basis)
 // begin also returns the bytes of one polynomial.
 func (r *Ring) begin(op string, size int) (q device.Queue, each int, err error) {
 	if r == nil || r.tables == nil {
-		return q, 0, q.For(op).Fail(plan.BadArgument("the ring was not made by NewRing"))
+		return q, 0, q.For(op).Fail(errs.BadArgument("the ring was not made by NewRing"))
 	}
 	q, each = r.queue.For(op), r.limbs()*r.tables.RowSize()
 	if err = q.Err(); r.tables.IsClosed() {
 		err = fmt.Errorf("the ring is %w", driver.ErrSessionClosed)
+	} else if err == nil && q.Device() != r.device {
+		err = errs.BadArgument("the ring's tables are on another device")
 	} else if size%each != 0 {
-		err = plan.BadShape("%d bytes are not whole polynomials of %d", size, each)
+		err = errs.BadShape("%d bytes are not whole polynomials of %d", size, each)
 	}
 	return q, each, q.Fail(err)
 }
@@ -152,7 +165,7 @@ func (r *Ring) onSpans(op string, apply transform, dst, src device.Span) error {
 	w := r.tables.Begin(q)
 	w.Fail(cmp.Or(q.CheckSpan(device.Slice[uint64](dst).Span()), q.CheckSpan(device.Slice[uint64](src).Span())))
 	if !w.Failed() && (dst.Size() != src.Size() || dst.Overlaps(src)) {
-		w.Fail(plan.BadArgument("dst overlaps src, or has another size"))
+		w.Fail(errs.BadArgument("dst overlaps src, or has another size"))
 	}
 	const launchSize = 256 << 20
 	for at, step := 0, max(launchSize/each, 1)*each; at < src.Size() && !w.Failed(); at += step {

@@ -8,9 +8,9 @@ import (
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/gpu/fhe"
 	"github.com/puregpu/puregpu/internal/batch"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/torus"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/torus"
 )
 
 // Ciphertexts is a batch of encrypted bits, or of encrypted integers below one modulus.
@@ -39,7 +39,7 @@ var bits = encoding{terms: 1}
 
 const eighth = 1 << 29
 
-func (e encoding) String() string {
+func (e encoding) name() string {
 	if e.modulus == 0 {
 		return "bits"
 	}
@@ -62,11 +62,11 @@ func (e encoding) decode(phase uint32) int {
 
 func checkIntegers(values []int, modulus int) error {
 	if modulus < 2 || modulus > torus.Degree {
-		return plan.BadArgument("the modulus %d is not from 2 to %d", modulus, torus.Degree)
+		return errs.BadArgument("the modulus %d is not from 2 to %d", modulus, torus.Degree)
 	}
 	for i, value := range values {
 		if value < 0 || value >= modulus {
-			return plan.BadArgument("value %d is not from 0 to %d", i, modulus-1)
+			return errs.BadArgument("value %d is not from 0 to %d", i, modulus-1)
 		}
 	}
 	return nil
@@ -91,7 +91,7 @@ func (c *Ciphertexts) Modulus() int {
 // Slice returns a view of the ciphertexts from start to end. On a device it lasts as long as c.
 func (c *Ciphertexts) Slice(start, end int) (*Ciphertexts, error) {
 	if c == nil || start < 0 || end < start || end > c.count {
-		return nil, plan.BadArgument("%d to %d is not within %d ciphertexts", start, end, c.Len())
+		return nil, errs.BadArgument("%d to %d is not within %d ciphertexts", start, end, c.Len())
 	}
 	view, size := *c, c.parameters.sampleWords()
 	if view.count, view.owner = end-start, nil; c.onDevice {
@@ -100,6 +100,14 @@ func (c *Ciphertexts) Slice(start, end int) (*Ciphertexts, error) {
 		view.words = c.words[start*size : end*size]
 	}
 	return &view, nil
+}
+
+// Keep marks ciphertexts on a device to outlive the scope that they were made in, and returns them.
+func (c *Ciphertexts) Keep() *Ciphertexts {
+	if c != nil {
+		c.owner.Keep()
+	}
+	return c
 }
 
 // Close frees ciphertexts that are on a device. It does nothing for a view, or in Go memory.
@@ -112,7 +120,7 @@ func (c *Ciphertexts) Close() error {
 
 func (c *Ciphertexts) check() error {
 	if c == nil || c.terms == 0 {
-		return plan.BadArgument("the ciphertexts are nil, or were not made by a key")
+		return errs.BadArgument("the ciphertexts are nil, or were not made by a key")
 	}
 	return nil
 }
@@ -132,21 +140,21 @@ func (f *family) checkOwner(c *Ciphertexts) error {
 
 func (c *Ciphertexts) checkModulus(want encoding) error {
 	if c.modulus != want.modulus {
-		return fmt.Errorf("%w: the ciphertexts hold %v, not %v", fhe.ErrMismatch, c.encoding, want)
+		return fmt.Errorf("%w: the ciphertexts hold %v, not %v", fhe.ErrMismatch, c.name(), want.name())
 	}
 	return nil
 }
 
 func (c *Ciphertexts) checkOnHost() error {
 	if c.onDevice {
-		return plan.BadArgument("the ciphertexts are on a device: download them first")
+		return errs.BadArgument("the ciphertexts are on a device: download them first")
 	}
 	return nil
 }
 
 func (k *SecretKey) check() error {
 	if k == nil || k.bits == nil {
-		return plan.BadArgument("the secret key is nil, or was neither generated nor read")
+		return errs.BadArgument("the secret key is nil, or was neither generated nor read")
 	}
 	return nil
 }
@@ -220,7 +228,7 @@ func decrypt[T any](k *SecretKey, c *Ciphertexts, wantBits bool, convert func(in
 		return nil, err
 	}
 	if wantBits != (c.modulus == 0) {
-		return nil, fmt.Errorf("%w: the ciphertexts hold %v", fhe.ErrMismatch, c.encoding)
+		return nil, fmt.Errorf("%w: the ciphertexts hold %v", fhe.ErrMismatch, c.name())
 	}
 	if err := c.checkOnHost(); err != nil {
 		return nil, err

@@ -5,8 +5,8 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/internal/batch"
-	"github.com/puregpu/puregpu/kernels/torus"
-	"github.com/puregpu/puregpu/kernels/torus/gen"
+	"github.com/puregpu/puregpu/internal/kernels/torus"
+	"github.com/puregpu/puregpu/internal/kernels/torus/gen"
 )
 
 const (
@@ -144,16 +144,24 @@ func (k *deviceKey) bootstrapJob(q device.Queue, f *formula, out device.Span, in
 		return err
 	}
 	grid := device.Grid{device.Cover(k.sampleWords(), torus.GroupSize)[0], device.Cover(count, torus.SwitchTile)[0], 1}
+	q = q.WithCost(count * k.switchRows() * k.switchRowWords())
 	return gen.Switch(q, grid, words(out), words(accumulators.Span()), words(k.switching.Span()), torus.Switching{
 		Gadget: k.switchGadget(), Count: int32(count), SampleWords: int32(k.sampleWords()),
 		RowWords: int32(k.switchRowWords()), Terms: int32(len(f.sums)), Constant: f.constant,
 	})
 }
 
+// rotationCost is about the steps of one round of a blind rotation: a transform for each digit and each result.
+func (p *Parameters) rotationCost() int {
+	const transformCost = 1 << 16
+	return (p.BootstrapLevels + 1) * torus.Width * transformCost
+}
+
 func (k *deviceKey) rotate(q device.Queue, accumulators, samples, table words, first int) error {
 	count, stepSize := min(launchSteps, k.LWEDimension-first), k.BootstrapLevels*torus.Width*transformedSize
 	steps := torus.Steps{Gadget: k.bootstrapGadget(), First: int32(first), Count: int32(count), SampleWords: int32(k.sampleWords())}
 	grid, key := device.Groups(samples.Len()/k.sampleWords()), k.bootstrap.Span().Range(first*stepSize, count*stepSize)
+	q = q.WithCost(grid[0] * count * k.rotationCost())
 	if k.exact {
 		return gen.RotateExact(q, grid, accumulators, samples, table, residues(key), residues(k.roots.Span()), steps)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/gpu/fhe"
 	"github.com/puregpu/puregpu/internal/batch"
-	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // Evaluator computes on the ciphertexts of one key, on one device. It is safe for concurrent use.
@@ -112,19 +112,19 @@ func (k *expandedKey) forDevice(q device.Queue) (_ *deviceKey, err error) {
 func (e *Evaluator) begin(op string, operands ...*Ciphertexts) (device.Queue, error) {
 	if e == nil || e.expandedKey == nil {
 		q := device.Queue{}.For(op)
-		return q, q.Fail(plan.BadArgument("the evaluator was not made by NewEvaluator"))
+		return q, q.Fail(errs.BadArgument("the evaluator was not made by NewEvaluator"))
 	}
 	q := e.queue.For(op)
 	err := q.Err()
 	if err == nil && q.Device() != e.device {
-		err = plan.BadArgument("the evaluator's key is on another device")
+		err = errs.BadArgument("the evaluator's key is on another device")
 	}
 	for _, c := range operands {
 		if err = cmp.Or(err, e.checkOwner(c)); err != nil {
 			break
 		}
 		if err = c.checkModulus(operands[0].encoding); c.onDevice != operands[0].onDevice {
-			err = plan.BadArgument("some of the ciphertexts are on a device, and some are not")
+			err = errs.BadArgument("some of the ciphertexts are on a device, and some are not")
 		}
 	}
 	return q, q.Fail(err)
@@ -137,7 +137,7 @@ func (e *Evaluator) evaluate(op string, f formula, in ...*Ciphertexts) (*Ciphert
 	}
 	for _, c := range in {
 		if c.count != in[0].count {
-			return nil, q.Fail(plan.BadArgument("there are %d ciphertexts in one operand, and %d in another", in[0].count, c.count))
+			return nil, q.Fail(errs.BadArgument("there are %d ciphertexts in one operand, and %d in another", in[0].count, c.count))
 		}
 	}
 	if err := in[0].checkModulus(f.result); err != nil {
@@ -186,6 +186,9 @@ func (e *Evaluator) onSpans(q device.Queue, f *formula, out device.Span, in []*C
 		key, err := e.forHost()
 		if err != nil {
 			return err
+		}
+		if f.table != nil {
+			q = q.WithCost(in[0].count * len(f.sums) * e.parameters.LWEDimension * e.parameters.rotationCost())
 		}
 		return q.RunHost(device.HostTask{Run: func(ctx context.Context) error {
 			memory := func(s device.Span) []uint32 { return device.Elements[uint32](s.HostBytes()) }

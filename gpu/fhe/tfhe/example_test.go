@@ -16,7 +16,7 @@ func must[T any](value T, err error) T {
 }
 
 func Example() {
-	secret, public, err := tfhe.GenerateKeys(tfhe.Default(), tfhe.KeyOptions{})
+	secret, public, err := tfhe.GenerateKeys(tfhe.DefaultParameters(), tfhe.KeyOptions{})
 	if err != nil {
 		log.Fatal(err)
 	}

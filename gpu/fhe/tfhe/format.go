@@ -8,8 +8,8 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/fhe"
 	"github.com/puregpu/puregpu/gpu/fhe/internal/stored"
-	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/torus"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/torus"
 )
 
 // header starts each stored object. 32-bit words follow.
@@ -59,7 +59,7 @@ func decodeWords(payload []byte, count int) ([]uint32, error) {
 
 func checkReceiver[T any](receiver *T) error {
 	if receiver == nil {
-		return plan.BadArgument("there is nothing to read into")
+		return errs.BadArgument("there is nothing to read into")
 	}
 	return nil
 }
@@ -91,7 +91,7 @@ func (k *SecretKey) UnmarshalBinary(data []byte) error {
 
 func (k *EvaluationKey) check() error {
 	if k == nil || k.switchBodies == nil {
-		return plan.BadArgument("the evaluation key is nil, or was neither generated nor read")
+		return errs.BadArgument("the evaluation key is nil, or was neither generated nor read")
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/gpu/fhe"
+	"github.com/puregpu/puregpu/internal/testenv"
 )
 
 type storable interface {
@@ -91,7 +92,8 @@ func FuzzUnmarshal(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
 		for name, object := range oneOfEach() {
-			if object.UnmarshalBinary(sealed(body)) != nil {
+			var err error
+			if testenv.LimitAllocation(t, 8*len(body), func() { err = object.UnmarshalBinary(sealed(body)) }); err != nil {
 				continue
 			}
 			if again, err := object.MarshalBinary(); !bytes.Equal(again, sealed(body)) {
@@ -116,7 +118,7 @@ func TestBadParametersAreRefused(t *testing.T) {
 		"not a number":    {func(p *Parameters) { p.GLWEDeviation = math.NaN() }, driver.ErrInvalidArgument},
 		"the zero value":  {func(p *Parameters) { *p = Parameters{} }, driver.ErrInvalidArgument},
 	} {
-		p := Default()
+		p := DefaultParameters()
 		c.change(&p)
 		if _, _, err := GenerateKeys(p, KeyOptions{}); !errors.Is(err, c.want) {
 			t.Errorf("%s: got %v, want %v", name, err, c.want)

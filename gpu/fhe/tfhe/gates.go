@@ -3,8 +3,8 @@ package tfhe
 import (
 	"slices"
 
-	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/torus"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/torus"
 )
 
 // formula is what an operation computes for each item.
@@ -78,7 +78,7 @@ func (e *Evaluator) Add(a, b *Ciphertexts) (*Ciphertexts, error) {
 	}
 	sum := encoding{a.modulus, a.terms + b.terms}
 	if a.modulus == 0 {
-		return nil, q.Fail(plan.BadArgument("bits cannot be added"))
+		return nil, q.Fail(errs.BadArgument("bits cannot be added"))
 	}
 	if err := e.parameters.checkNoise(sum); err != nil {
 		return nil, q.Fail(err)

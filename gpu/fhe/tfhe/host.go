@@ -3,10 +3,10 @@ package tfhe
 import (
 	"context"
 
-	"github.com/puregpu/puregpu/cpu/simd"
 	"github.com/puregpu/puregpu/gpu/device"
+	"github.com/puregpu/puregpu/internal/kernels/torus"
 	"github.com/puregpu/puregpu/internal/parallel"
-	"github.com/puregpu/puregpu/kernels/torus"
+	"github.com/puregpu/puregpu/internal/simd"
 )
 
 // A setting that names no instruction set is reported when a session opens.

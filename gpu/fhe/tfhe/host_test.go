@@ -6,12 +6,13 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/puregpu/puregpu/cpu/simd"
-	"github.com/puregpu/puregpu/kernels/torus"
+	"github.com/puregpu/puregpu/internal/kernels/torus"
+	"github.com/puregpu/puregpu/internal/simd"
+	"github.com/puregpu/puregpu/internal/testenv"
 )
 
 func seededKeys(dimension int) (*SecretKey, *EvaluationKey) {
-	p := Default()
+	p := DefaultParameters()
 	p.LWEDimension = dimension
 	return generateKeys(p, rand.NewChaCha8([32]byte{}))
 }
@@ -66,11 +67,11 @@ func TestRotationEqualsTheSchoolbookProductInEverySet(t *testing.T) {
 }
 
 func TestAChainOfGatesKeepsItsNoiseToTheFormula(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it takes seconds")
+	if testing.Short() || !testenv.Full() {
+		t.Skip("it is slow, and runs with PUREGPU_BACKENDS set")
 	}
 	const gates = 1000
-	secret, key := seededKeys(Default().LWEDimension)
+	secret, key := seededKeys(DefaultParameters().LWEDimension)
 	k, random := newHostKey(key), rand.New(rand.NewPCG(3, 4))
 	// Each gate takes the last two results.
 	wires, values := &Ciphertexts{family: key.family, words: make([]uint32, (gates+2)*k.sampleWords())}, []int{0, 1}
@@ -114,7 +115,7 @@ func TestFreshNoiseHasItsDeviation(t *testing.T) {
 		squares += math.Pow(float64(int32(secret.phase(c, i)-bits.encode(0)))/(1<<32), 2)
 		maskMean += float64(c.words[i*17+i%16]) / (1 << 32) / float64(c.count)
 	}
-	if ratio := math.Sqrt(squares/float64(c.count)) / Default().LWEDeviation; math.Abs(ratio-1) > 0.04 || math.Abs(maskMean-0.5) > 0.02 {
+	if ratio := math.Sqrt(squares/float64(c.count)) / DefaultParameters().LWEDeviation; math.Abs(ratio-1) > 0.04 || math.Abs(maskMean-0.5) > 0.02 {
 		t.Errorf("the deviation is %.3f of that asked for, and the masks' mean %.3f", ratio, maskMean)
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"math/rand/v2"
 	"sync"
 
-	"github.com/puregpu/puregpu/cpu/simd"
-	"github.com/puregpu/puregpu/kernels/torus"
+	"github.com/puregpu/puregpu/internal/kernels/torus"
+	"github.com/puregpu/puregpu/internal/simd"
 )
 
 // family is what a pair of keys and their ciphertexts have in common.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/puregpu/puregpu/gpu/device"
-	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 func (e *Evaluator) produceOnDevice(q device.Queue, en encoding, count int, fill func(out device.Span) error) (*Ciphertexts, error) {
@@ -25,7 +25,7 @@ func (e *Evaluator) Upload(c *Ciphertexts) (*Ciphertexts, error) {
 		return nil, err
 	}
 	if c.onDevice {
-		return nil, q.Fail(plan.BadArgument("the ciphertexts are on a device already"))
+		return nil, q.Fail(errs.BadArgument("the ciphertexts are on a device already"))
 	}
 	return e.produceOnDevice(q, c.encoding, c.count, func(out device.Span) error { return q.Write(out, device.Bytes(c.words)) })
 }

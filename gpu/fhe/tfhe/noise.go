@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/puregpu/puregpu/gpu/fhe"
-	"github.com/puregpu/puregpu/kernels/torus"
+	"github.com/puregpu/puregpu/internal/kernels/torus"
 )
 
 // MaxFailure is the highest chance of a wrong result that a bootstrap is allowed to have.

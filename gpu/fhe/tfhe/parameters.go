@@ -9,8 +9,8 @@ import (
 	"fmt"
 
 	"github.com/puregpu/puregpu/gpu/fhe"
-	"github.com/puregpu/puregpu/internal/plan"
-	"github.com/puregpu/puregpu/kernels/torus"
+	"github.com/puregpu/puregpu/internal/errs"
+	"github.com/puregpu/puregpu/internal/kernels/torus"
 )
 
 // The shape of the ring in which bootstrapping works, under all parameters.
@@ -30,8 +30,8 @@ type Parameters struct {
 	KeySwitchBaseLog, KeySwitchLevels int
 }
 
-// Default returns the default boolean parameters of TFHE-rs, which give 128-bit security.
-func Default() Parameters {
+// DefaultParameters returns the default boolean parameters of TFHE-rs, which give 128-bit security.
+func DefaultParameters() Parameters {
 	return Parameters{
 		LWEDimension: 805, LWEDeviation: 5.8615896642671336e-06, GLWEDeviation: 9.315272083503367e-10,
 		BootstrapBaseLog: 10, BootstrapLevels: 2, KeySwitchBaseLog: 3, KeySwitchLevels: 5,
@@ -47,20 +47,20 @@ func (p *Parameters) check() error {
 	}
 	switch {
 	case p.LWEDimension < 1 || p.LWEDimension > maxDimension:
-		return plan.BadArgument("the LWE dimension %d is not from 1 to %d", p.LWEDimension, maxDimension)
+		return errs.BadArgument("the LWE dimension %d is not from 1 to %d", p.LWEDimension, maxDimension)
 	case !(p.LWEDeviation >= 0 && p.GLWEDeviation >= 0): // NaN too
-		return plan.BadArgument("%g and %g are not both deviations", p.LWEDeviation, p.GLWEDeviation)
+		return errs.BadArgument("%g and %g are not both deviations", p.LWEDeviation, p.GLWEDeviation)
 	case !isGadget(p.BootstrapBaseLog, maxBootstrapBaseLog, p.BootstrapLevels):
-		return plan.BadArgument("bootstrapping cannot have %d levels of %d bits", p.BootstrapLevels, p.BootstrapBaseLog)
+		return errs.BadArgument("bootstrapping cannot have %d levels of %d bits", p.BootstrapLevels, p.BootstrapBaseLog)
 	case !isGadget(p.KeySwitchBaseLog, maxKeySwitchBaseLog, p.KeySwitchLevels):
-		return plan.BadArgument("key switching cannot have %d levels of %d bits", p.KeySwitchLevels, p.KeySwitchBaseLog)
+		return errs.BadArgument("key switching cannot have %d levels of %d bits", p.KeySwitchLevels, p.KeySwitchBaseLog)
 	}
 	return checkFailure("a gate", p.GateFailure())
 }
 
 // checkSecurity accepts what is at least as hard to break as the default.
 func (p *Parameters) checkSecurity() error {
-	if known := Default(); p.LWEDimension < known.LWEDimension || p.LWEDeviation < known.LWEDeviation || p.GLWEDeviation < known.GLWEDeviation {
+	if known := DefaultParameters(); p.LWEDimension < known.LWEDimension || p.LWEDeviation < known.LWEDeviation || p.GLWEDeviation < known.GLWEDeviation {
 		return fmt.Errorf("%w: the dimension or a deviation is below the default", fhe.ErrInsecure)
 	}
 	return nil

@@ -5,8 +5,8 @@ import (
 	"math/big"
 	"sync"
 
-	"github.com/puregpu/puregpu/cpu/simd"
-	"github.com/puregpu/puregpu/kernels/torus"
+	"github.com/puregpu/puregpu/internal/kernels/torus"
+	"github.com/puregpu/puregpu/internal/simd"
 )
 
 // order is that of the root of unity whose powers fill a table. Its power Points is i.

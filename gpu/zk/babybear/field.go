@@ -9,6 +9,7 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/zk"
 	"github.com/puregpu/puregpu/internal/algebra"
+	"github.com/puregpu/puregpu/internal/sealed"
 )
 
 type (
@@ -23,7 +24,7 @@ type (
 )
 
 // On returns the field's operations on a session.
-func On(o zk.Ops) Field { return zk.Over(o, field()) }
+func On(o zk.Ops) Field { return Field(sealed.NewField(o.Queue(), field())) }
 
 var field = sync.OnceValue(func() *algebra.Field[babybear.Element] {
 	return algebra.FromGnark[babybear.Vector]("BabyBear", babybear.Modulus(), fft.GeneratorFullMultiplicativeGroup(), babybear.BatchInvert, newTransform)

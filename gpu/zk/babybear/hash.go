@@ -6,6 +6,7 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/zk"
 	"github.com/puregpu/puregpu/internal/algebra"
+	"github.com/puregpu/puregpu/internal/sealed"
 )
 
 // Hasher is a permutation with its parameters.
@@ -24,5 +25,5 @@ func Poseidon2(width, fullRounds, partialRounds int) (*Hasher, error) {
 	keys, permutation := poseidon2.NewParameters(width, fullRounds, partialRounds).RoundKeys, poseidon2.NewPermutation(width, fullRounds, partialRounds)
 	p := algebra.NewPoseidon2(field(), poseidon2.DegreeSBox(), fullRounds, keys, diagonal, permutation.Permutation)
 	p.Circulant = true
-	return zk.HasherOf(p), nil
+	return (*Hasher)(sealed.NewHasher(p)), nil
 }

@@ -8,9 +8,10 @@ import (
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/gpu/zk"
 	"github.com/puregpu/puregpu/internal/curves"
-	"github.com/puregpu/puregpu/kernels/curve"
-	limbs "github.com/puregpu/puregpu/kernels/field"
-	"github.com/puregpu/puregpu/kernels/msm/gen"
+	"github.com/puregpu/puregpu/internal/kernels/curve"
+	limbs "github.com/puregpu/puregpu/internal/kernels/field"
+	"github.com/puregpu/puregpu/internal/kernels/msm/gen"
+	"github.com/puregpu/puregpu/internal/sealed"
 )
 
 type (
@@ -26,16 +27,16 @@ type (
 
 // G1 returns the operations in G1 on a session. Its encoding is EIP-2537's.
 func G1(o zk.Ops) G1Group {
-	return zk.GroupOver(o, curves.FromGnark[fp.Element, bls12381.G1Jac](curves.Description[bls12381.G1Affine, fr.Element]{
+	return G1Group(sealed.NewGroup(o.Queue(), curves.FromGnark[fp.Element, bls12381.G1Jac](curves.Description[bls12381.G1Affine, fr.Element]{
 		Name: "BLS12-381's G1", Scalars: field(), Encoding: curves.EncodingOf[fp.Element](fp.Modulus(), 64, 0, 1), Subgroup: g1Test(),
-	}, curves.KernelsOf(2, gen.AccumulateBLS12381G1, gen.ReduceBLS12381G1, gen.MultiplyBLS12381G1)))
+	}, curves.KernelsOf(2, gen.AccumulateBLS12381G1, gen.ReduceBLS12381G1, gen.MultiplyBLS12381G1))))
 }
 
 // G2 returns the operations in G2 on a session. Its encoding is EIP-2537's.
 func G2(o zk.Ops) G2Group {
-	return zk.GroupOver(o, curves.FromGnark[bls12381.E2, bls12381.G2Jac](curves.Description[bls12381.G2Affine, fr.Element]{
+	return G2Group(sealed.NewGroup(o.Queue(), curves.FromGnark[bls12381.E2, bls12381.G2Jac](curves.Description[bls12381.G2Affine, fr.Element]{
 		Name: "BLS12-381's G2", Scalars: field(), Encoding: curves.EncodingOf[fp.Element](fp.Modulus(), 64, 0, 1, 2, 3), Subgroup: g2Test(),
-	}, curves.KernelsOf(7, gen.AccumulateBLS12381G2, gen.ReduceBLS12381G2, gen.MultiplyBLS12381G2)))
+	}, curves.KernelsOf(7, gen.AccumulateBLS12381G2, gen.ReduceBLS12381G2, gen.MultiplyBLS12381G2))))
 }
 
 // factors returns the constants of an endomorphism, which are its image of (1, 1), as gnark-crypto's.

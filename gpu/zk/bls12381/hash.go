@@ -6,6 +6,7 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/zk"
 	"github.com/puregpu/puregpu/internal/algebra"
+	"github.com/puregpu/puregpu/internal/sealed"
 )
 
 // Hasher is a permutation with its parameters.
@@ -17,5 +18,5 @@ func Poseidon2(width, fullRounds, partialRounds int) (*Hasher, error) {
 		return nil, err
 	}
 	p, permutation := poseidon2.NewParameters(width, fullRounds, partialRounds), poseidon2.NewPermutation(width, fullRounds, partialRounds)
-	return zk.HasherOf(algebra.NewPoseidon2(field(), poseidon2.DegreeSBox(), fullRounds, p.RoundKeys, nil, permutation.Permutation)), nil
+	return (*Hasher)(sealed.NewHasher(algebra.NewPoseidon2(field(), poseidon2.DegreeSBox(), fullRounds, p.RoundKeys, nil, permutation.Permutation))), nil
 }

@@ -7,7 +7,8 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/zk"
 	"github.com/puregpu/puregpu/internal/curves"
-	"github.com/puregpu/puregpu/kernels/msm/gen"
+	"github.com/puregpu/puregpu/internal/kernels/msm/gen"
+	"github.com/puregpu/puregpu/internal/sealed"
 )
 
 type (
@@ -23,15 +24,15 @@ type (
 
 // G1 returns the operations in G1 on a session. Its encoding is EIP-196's.
 func G1(o zk.Ops) G1Group {
-	return zk.GroupOver(o, curves.FromGnark[fp.Element, bn254.G1Jac](curves.Description[bn254.G1Affine, fr.Element]{
+	return G1Group(sealed.NewGroup(o.Queue(), curves.FromGnark[fp.Element, bn254.G1Jac](curves.Description[bn254.G1Affine, fr.Element]{
 		Name: "BN254's G1", Scalars: field(), Encoding: curves.EncodingOf[fp.Element](fp.Modulus(), 32, 0, 1),
-	}, curves.KernelsOf(1, gen.AccumulateBN254G1, gen.ReduceBN254G1, gen.MultiplyBN254G1)))
+	}, curves.KernelsOf(1, gen.AccumulateBN254G1, gen.ReduceBN254G1, gen.MultiplyBN254G1))))
 }
 
 // G2 returns the operations in G2 on a session. Its encoding is EIP-197's, which puts imaginary parts first.
 func G2(o zk.Ops) G2Group {
-	return zk.GroupOver(o, curves.FromGnark[bn254.E2, bn254.G2Jac](curves.Description[bn254.G2Affine, fr.Element]{
+	return G2Group(sealed.NewGroup(o.Queue(), curves.FromGnark[bn254.E2, bn254.G2Jac](curves.Description[bn254.G2Affine, fr.Element]{
 		Name: "BN254's G2", Scalars: field(), Encoding: curves.EncodingOf[fp.Element](fp.Modulus(), 32, 1, 0, 3, 2),
 		Subgroup: curves.SubgroupTest[bn254.G2Affine]{Scalar: fr.Modulus()},
-	}, curves.KernelsOf(3, gen.AccumulateBN254G2, gen.ReduceBN254G2, gen.MultiplyBN254G2)))
+	}, curves.KernelsOf(3, gen.AccumulateBN254G2, gen.ReduceBN254G2, gen.MultiplyBN254G2))))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/puregpu/puregpu/gpu/zk"
 	"github.com/puregpu/puregpu/internal/algebra"
+	"github.com/puregpu/puregpu/internal/sealed"
 )
 
 // Hasher is a permutation with its parameters.
@@ -22,7 +23,7 @@ func Poseidon(inputs int) (*Hasher, error) {
 		return nil, algebra.BadParameters("Poseidon", "it takes 1 to %d inputs, not %d", len(circomPartialRounds), inputs)
 	}
 	fromBig := func(n *big.Int) fr.Element { return *new(fr.Element).SetBigInt(n) }
-	return zk.HasherOf(algebra.NewPoseidon(field(), inputs+1, 8, circomPartialRounds[inputs-1], fromBig)), nil
+	return (*Hasher)(sealed.NewHasher(algebra.NewPoseidon(field(), inputs+1, 8, circomPartialRounds[inputs-1], fromBig))), nil
 }
 
 // Poseidon2 returns gnark-crypto's permutation of width 2, 3, 4, 8, 12 or 16. Its default is (2, 6, 50).
@@ -39,5 +40,5 @@ func Poseidon2(width, fullRounds, partialRounds int) (*Hasher, error) {
 		return nil, algebra.BadParameters("Poseidon2", "width %d has 8 full and %d partial rounds, not %d and %d", width, fixed, fullRounds, partialRounds)
 	}
 	p, permutation := poseidon2.NewParameters(width, fullRounds, partialRounds), poseidon2.NewPermutation(width, fullRounds, partialRounds)
-	return zk.HasherOf(algebra.NewPoseidon2(field(), poseidon2.DegreeSBox(), fullRounds, p.RoundKeys, p.DiagM1, permutation.Permutation)), nil
+	return (*Hasher)(sealed.NewHasher(algebra.NewPoseidon2(field(), poseidon2.DegreeSBox(), fullRounds, p.RoundKeys, p.DiagM1, permutation.Permutation))), nil
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/consensys/gnark-crypto/ecc/bn254/kzg"
 
 	"github.com/puregpu/puregpu/gpu/zk"
+	"github.com/puregpu/puregpu/internal/sealed"
 )
 
 // Commitments is the operations of KZG.
@@ -13,7 +14,8 @@ type Commitments = zk.KZG[bn254.G1Affine, fr.Element, kzg.OpeningProof, kzg.Veri
 
 // KZG returns polynomial commitments on a session.
 func KZG(o zk.Ops) Commitments {
-	return zk.KZGOver[bn254.G1Affine, fr.Element, kzg.OpeningProof, kzg.VerifyingKey](G1(o), pairing{})
+	g1 := sealed.Group[bn254.G1Affine, fr.Element](G1(o))
+	return Commitments(sealed.NewKZG(g1, pairing{}))
 }
 
 type pairing struct{}

@@ -115,7 +115,7 @@ func (k *KZG) divide(f bls12381.Resident, items []item, values []fr.Element) (*b
 	if err != nil {
 		return nil, err
 	}
-	err = f.InverseNTT(rows, rows, k.domain, zk.Options{ReversedInput: true})
+	err = f.InverseNTT(rows, rows, k.domain, zk.NTTOptions{ReversedInput: true})
 	for i := 0; i < len(items) && err == nil; i++ {
 		row := view(rows, i*ElementsPerBlob, ElementsPerBlob)
 		if err = f.DivideByLinear(row, row, items[i].z); err == nil {
@@ -149,11 +149,11 @@ func (k *KZG) open(o zk.Ops, items []item, values []fr.Element) error {
 		err = f.Copy(view(quotients, at, ElementsPerBlob-1), view(rows, at+1, ElementsPerBlob-1))
 	}
 	if err == nil {
-		err = f.NTT(quotients, quotients, k.domain, zk.Options{ReversedOutput: true})
+		err = f.NTT(quotients, quotients, k.domain, zk.NTTOptions{ReversedOutput: true})
 	}
 	proofs := make([]curve.G1Affine, len(items))
 	if err == nil {
-		err = bls12381.G1(o).ResidentMSM(proofs, k.bases, quotients)
+		err = bls12381.G1(o).FixedMSMVector(proofs, k.bases, quotients)
 	}
 	for i := range items {
 		items[i].point = proofs[i]

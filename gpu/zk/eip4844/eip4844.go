@@ -14,7 +14,7 @@ import (
 	"github.com/puregpu/puregpu/gpu/device"
 	"github.com/puregpu/puregpu/gpu/zk"
 	"github.com/puregpu/puregpu/gpu/zk/bls12381"
-	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // KZG is a setup on a session's device. It is safe for concurrent use.
@@ -34,7 +34,7 @@ type Options struct {
 // New puts a setup on the device.
 func New(o zk.Ops, setup *Setup, options Options) (*KZG, error) {
 	if setup == nil || setup.lagrange == nil {
-		return nil, o.Queue().For("New").Fail(plan.BadArgument("the setup was not made by ReadSetup"))
+		return nil, o.Queue().For("New").Fail(errs.BadArgument("the setup was not made by ReadSetup"))
 	}
 	bases, err := bls12381.G1(o).NewBases(setup.lagrange, zk.BasesOptions{Precompute: options.Precompute, SkipSubgroupCheck: true})
 	if err != nil {
@@ -75,15 +75,16 @@ func (k *KZG) Close() error {
 // begin returns the queue of an operation on lists of the given lengths, or why it cannot run.
 func (k *KZG) begin(op string, lengths ...int) (device.Queue, error) {
 	if k == nil || k.key == nil {
-		return device.Queue{}, device.Queue{}.For(op).Fail(plan.BadArgument("the KZG was not made by New"))
+		return device.Queue{}, device.Queue{}.For(op).Fail(errs.BadArgument("the KZG was not made by New"))
 	}
 	q := k.ops.Queue().For(op)
 	for _, length := range lengths {
 		if length != lengths[0] {
-			return q, q.Fail(plan.BadShape("the lists have the lengths %v", lengths))
+			return q, q.Fail(errs.BadShape("the lists have the lengths %v", lengths))
 		}
 	}
-	return q, q.Err()
+	// A sum of nothing only checks that the setup is open, and on this device.
+	return q, renamed(q, bls12381.G1(k.ops).FixedMSM(nil, k.bases, nil))
 }
 
 // Result is a blob's commitment or proof, or why it has none.
@@ -110,9 +111,9 @@ func (k *KZG) BlobToCommitment(blob []byte) ([PointSize]byte, error) {
 	return only(q, results, err)
 }
 
-// BlobsToCommitments is BlobToCommitment for many blobs at once.
-func (k *KZG) BlobsToCommitments(blobs [][]byte) ([]Result, error) {
-	q, err := k.begin("BlobsToCommitments")
+// BlobToCommitmentBatch is BlobToCommitment for many blobs at once.
+func (k *KZG) BlobToCommitmentBatch(blobs [][]byte) ([]Result, error) {
+	q, err := k.begin("BlobToCommitmentBatch")
 	if err != nil {
 		return nil, err
 	}
@@ -149,9 +150,9 @@ func (k *KZG) ComputeBlobProof(blob, commitment []byte) ([PointSize]byte, error)
 	return only(q, results, err)
 }
 
-// ComputeBlobProofs is ComputeBlobProof for many blobs at once.
-func (k *KZG) ComputeBlobProofs(blobs, commitments [][]byte) ([]Result, error) {
-	q, err := k.begin("ComputeBlobProofs", len(blobs), len(commitments))
+// ComputeBlobProofBatch is ComputeBlobProof for many blobs at once.
+func (k *KZG) ComputeBlobProofBatch(blobs, commitments [][]byte) ([]Result, error) {
+	q, err := k.begin("ComputeBlobProofBatch", len(blobs), len(commitments))
 	if err != nil {
 		return nil, err
 	}
@@ -202,9 +203,9 @@ func (k *KZG) VerifyBlobProofBatch(blobs, commitments, proofs [][]byte) (bool, e
 	return valid, err
 }
 
-// VerifyBlobProofs gives a verdict for each blob. If all are valid, that takes one test of pairings.
-func (k *KZG) VerifyBlobProofs(blobs, commitments, proofs [][]byte) ([]Verdict, error) {
-	q, err := k.begin("VerifyBlobProofs", len(blobs), len(commitments), len(proofs))
+// VerifyEachBlobProof gives a verdict for each blob. If all are valid, that takes one test of pairings.
+func (k *KZG) VerifyEachBlobProof(blobs, commitments, proofs [][]byte) ([]Verdict, error) {
+	q, err := k.begin("VerifyEachBlobProof", len(blobs), len(commitments), len(proofs))
 	if err != nil {
 		return nil, err
 	}

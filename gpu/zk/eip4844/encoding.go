@@ -10,7 +10,7 @@ import (
 	"github.com/consensys/gnark-crypto/ecc/bls12-381/fr"
 
 	"github.com/puregpu/puregpu/gpu/zk"
-	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 // The sizes of the encodings. A scalar is big-endian, and a commitment or proof is a compressed point.
@@ -54,9 +54,9 @@ func parsePoint(dst *bls12381.G1Affine, name string, encoding []byte) (err error
 
 func parseScalar(dst *fr.Element, name string, encoding []byte) error {
 	if len(encoding) != ScalarSize {
-		return plan.BadArgument("%s has %d bytes, not %d", name, len(encoding), ScalarSize)
+		return errs.BadArgument("%s has %d bytes, not %d", name, len(encoding), ScalarSize)
 	} else if dst.SetBytesCanonical(encoding) != nil {
-		return plan.BadArgument("%s is out of range", name)
+		return errs.BadArgument("%s is out of range", name)
 	}
 	return nil
 }
@@ -64,11 +64,11 @@ func parseScalar(dst *fr.Element, name string, encoding []byte) error {
 // parseBlob leaves elements in range even where it fails.
 func parseBlob(dst []fr.Element, blob []byte) (err error) {
 	if len(blob) != BlobSize {
-		return plan.BadArgument("the blob has %d bytes, not %d", len(blob), BlobSize)
+		return errs.BadArgument("the blob has %d bytes, not %d", len(blob), BlobSize)
 	}
 	for i := range dst {
 		if dst[i], err = fr.BigEndian.Element((*[ScalarSize]byte)(blob[i*ScalarSize:])); err != nil {
-			return plan.BadArgument("element %d of the blob is out of range", i)
+			return errs.BadArgument("element %d of the blob is out of range", i)
 		}
 	}
 	return nil

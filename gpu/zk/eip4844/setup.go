@@ -15,12 +15,12 @@ import (
 	"github.com/consensys/gnark-crypto/ecc/bls12-381/kzg"
 	"github.com/consensys/gnark-crypto/utils"
 
-	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/errs"
 	"github.com/puregpu/puregpu/internal/parallel"
 )
 
 // ErrDamagedSetup is wrapped by every error about a setup's contents. It wraps ErrInvalidArgument.
-var ErrDamagedSetup = fmt.Errorf("%w: the trusted setup is damaged", driver.ErrInvalidArgument)
+var ErrDamagedSetup = errs.Reason("the trusted setup is damaged")
 
 func damaged(format string, args ...any) error {
 	return fmt.Errorf("%w: %w", ErrDamagedSetup, fmt.Errorf(format, args...))
@@ -64,7 +64,7 @@ const mostInG2 = 1 << 13
 
 func readSetup(r io.Reader, inG1 int) (*Setup, error) {
 	if r == nil {
-		return nil, fmt.Errorf("%w: the reader is nil", driver.ErrInvalidArgument)
+		return nil, errs.BadArgument("the reader is nil")
 	}
 	lines, err := readLines(r, 2+2*inG1+mostInG2)
 	if err != nil {
@@ -114,7 +114,7 @@ func readLines(r io.Reader, most int) (lines []line, _ error) {
 		}
 	}
 	if errors.Is(scanner.Err(), bufio.ErrTooLong) {
-		return nil, damaged("line %d is too long", number)
+		return nil, damaged("line %d is too long, or ends in no line feed", number)
 	}
 	return lines, scanner.Err()
 }

@@ -84,6 +84,9 @@ func (g *glsl) header() {
 	for _, extension := range g.extensions {
 		g.line("#extension %s : require", extension)
 	}
+	for _, file := range k.GLSL {
+		g.line("\n%s", file)
+	}
 	g.line("\nlayout(local_size_x = %d, local_size_y = %d, local_size_z = %d) in;", k.GroupSize[0], k.GroupSize[1], k.GroupSize[2])
 	g.line("layout(set = 0, binding = 0, std140) uniform Args { uvec4 words[%d]; } args;", (g.addressWords()+k.Args.Words+3)/4)
 	for _, buffer := range k.Buffers {
@@ -157,7 +160,17 @@ func (g *glsl) signature(f *ir.Func) string {
 func (g *glsl) hiddenArgs(*ir.Func) []string { return nil }
 
 func (g *glsl) intrinsic(f *ir.Func) (body, guard string) {
-	return g.expand(glslIntrinsics[f.Intrinsic], f), ""
+	if !f.InGLSL {
+		return g.expand(glslIntrinsics[f.Intrinsic], f), ""
+	}
+	args := make([]ir.Expr, len(f.Params))
+	for i, param := range f.Params {
+		args[i] = param
+	}
+	if body = g.apply(f.Intrinsic, args...) + ";"; f.Result != nil {
+		body = "return " + body
+	}
+	return body, ""
 }
 
 // unrollHint keeps a function small that was meant to be called, since each caller gets a copy.

@@ -10,6 +10,8 @@ type Kernel struct {
 	Args     *Memory
 	Entry    *Func
 	Faults   []string
+	// GLSL holds the hand-written files that define its functions marked InGLSL.
+	GLSL []string
 
 	SharedBytes   int
 	UsesFloat64   bool
@@ -59,5 +61,7 @@ type Func struct {
 	// Intrinsic, such as "math.Sqrt", lets a printer use the target's own form in
 	// place of Body. Where Body is nil, it must.
 	Intrinsic string
-	Body      []Stmt
+	// InGLSL makes Intrinsic the name of a function in Kernel.GLSL.
+	InGLSL bool
+	Body   []Stmt
 }

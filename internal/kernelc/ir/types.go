@@ -6,6 +6,8 @@ package ir
 import (
 	"fmt"
 	"strings"
+
+	"github.com/puregpu/puregpu/internal/ints"
 )
 
 // Kind is the class of a type.
@@ -86,9 +88,9 @@ func (t *Type) Size() int {
 	case KindStruct:
 		size := 0
 		for _, field := range t.Fields {
-			size = roundUp(size, field.Align()) + field.Size()
+			size = ints.RoundUp(size, field.Align()) + field.Size()
 		}
-		return roundUp(size, t.Align())
+		return ints.RoundUp(size, t.Align())
 	}
 	return 4
 }
@@ -111,8 +113,6 @@ func (t *Type) Align() int {
 	}
 	return t.Size()
 }
-
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
 // Types makes the arrays and structs of one kernel.
 type Types struct {

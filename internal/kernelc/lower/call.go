@@ -178,6 +178,9 @@ func (f *function) callSpecialised(c callee) value {
 			c.args[i] = f.frozen(arg)
 		}
 	}
+	if f.program.HasGLSL(c.fn) {
+		params, c.args = withoutPointers(params, c.args)
+	}
 	p := planPassing(params, c.args)
 
 	var key strings.Builder
@@ -206,6 +209,15 @@ func (f *function) callSpecialised(c callee) value {
 		tuple.items = append(tuple.items, value{typ: typ, expr: ir.Member(call.Result, i)})
 	}
 	return tuple
+}
+
+func withoutPointers(params []*types.Var, args []value) (keptParams []*types.Var, keptArgs []value) {
+	for i, arg := range args {
+		if arg.expr != nil {
+			keptParams, keptArgs = append(keptParams, params[i]), append(keptArgs, arg)
+		}
+	}
+	return keptParams, keptArgs
 }
 
 func isTypeParam(t types.Type) bool {
@@ -238,12 +250,25 @@ func (f *function) specialise(key string, c callee, params []*types.Var, p *pass
 		}
 	}
 	var native bool
-	if inner.out.Intrinsic, native = f.intrinsic(c.fn); !native {
+	if f.program.HasGLSL(c.fn) {
+		inner.bindToGLSL(c.fn)
+	} else if inner.out.Intrinsic, native = f.intrinsic(c.fn); !native {
 		inner.lowerBody()
 	}
 	f.callStack = f.callStack[:len(f.callStack)-1]
 	f.specialised[key] = inner
 	return inner
+}
+
+func (f *function) bindToGLSL(fn *types.Func) {
+	text, err := f.program.GLSL(fn)
+	if err != nil {
+		f.refuseAt(fn.Pos(), "%v", err)
+	}
+	if !slices.Contains(f.kernel.GLSL, text) {
+		f.kernel.GLSL = append(f.kernel.GLSL, text)
+	}
+	f.out.Intrinsic, f.out.InGLSL = fn.Name(), true
 }
 
 // nativeMath lists the functions of package math that every target has.

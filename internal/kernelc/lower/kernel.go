@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/tools/go/types/typeutil"
 
+	"github.com/puregpu/puregpu/driver"
 	"github.com/puregpu/puregpu/internal/kernelc/ir"
 	"github.com/puregpu/puregpu/internal/kernelc/source"
 )
@@ -143,8 +144,11 @@ func (u *unit) checkLimits(k *source.Kernel) {
 	if u.kernel.UsesSubgroups && k.GroupSize[0]%widestSubgroup != 0 {
 		u.refuseAt(pos, "a kernel that uses subgroups needs a multiple of %d threads along X", widestSubgroup)
 	}
-	if u.kernel.UsesFloat64 && k.MetalOnly {
+	if u.kernel.UsesFloat64 && k.Only == driver.MSL {
 		u.refuseAt(pos, "Metal has no float64")
+	}
+	if u.kernel.GLSL != nil && k.Only != driver.GLSL {
+		u.refuseAt(pos, "a kernel that calls GLSL needs only=vulkan")
 	}
 	if pos := ir.FindDivergentBarrier(u.kernel); pos.IsValid() {
 		u.refuseAt(pos, "only some threads of a group may reach this barrier or shuffle: it depends on a thread-dependent branch, loop, return or panic")

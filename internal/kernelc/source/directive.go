@@ -35,10 +35,10 @@ type Kernel struct {
 	Signature *types.Signature
 	Doc       string
 
-	GroupSize [3]int // group=XxYxZ
-	Resident  int    // resident=N: groups that should fit on one multiprocessor
-	Extended  bool   // limits=extended
-	MetalOnly bool   // only=metal
+	GroupSize [3]int        // group=XxYxZ
+	Resident  int           // resident=N: groups that should fit on one multiprocessor
+	Extended  bool          // limits=extended
+	Only      driver.Format // only=metal or only=vulkan: the one source to make
 
 	File    string   // source=NAME.cu
 	Arch    int      // arch=N: the least compute capability
@@ -81,7 +81,7 @@ func (p *Program) LineDirective(pkg *packages.Package, pos token.Pos, name strin
 func (p *Program) Kernels(pkg *packages.Package) ([]*Kernel, error) {
 	var kernels []*Kernel
 	for _, file := range pkg.Syntax {
-		if err := p.checkDirectives(file); err != nil {
+		if err := p.checkDirectives(file, InLibrary(pkg.PkgPath)); err != nil {
 			return nil, err
 		}
 		for _, decl := range file.Decls {
@@ -159,8 +159,8 @@ func (k *Kernel) setOption(key, value string) bool {
 		k.Extended = value == "extended"
 		return k.Extended
 	case "only":
-		k.MetalOnly = value == "metal"
-		return k.MetalOnly
+		k.Only = map[string]driver.Format{"metal": driver.MSL, "vulkan": driver.GLSL}[value]
+		return k.Only != ""
 	}
 	return false
 }

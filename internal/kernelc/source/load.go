@@ -12,8 +12,12 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-// SimtPath is the import path of the package whose functions the translator knows.
-const SimtPath = "github.com/puregpu/puregpu/kernels/simt"
+const (
+	// ModulePath is the library's.
+	ModulePath = "github.com/puregpu/puregpu"
+	// SimtPath is the import path of the package whose functions the translator knows.
+	SimtPath = ModulePath + "/kernels/simt"
+)
 
 // loadArch is a 64-bit, little-endian architecture for which package math has
 // no assembly, so that every function in it has a body to translate.

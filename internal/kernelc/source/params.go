@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/puregpu/puregpu/driver"
+	"github.com/puregpu/puregpu/internal/ints"
 )
 
 // Param is a kernel's parameter, with its place in a launch's arguments.
@@ -39,7 +40,7 @@ func (p *Program) Params(k *Kernel) (params []Param, size int, err error) {
 		if !isExported(data) {
 			return nil, 0, p.Errorf(param.Pos(), "the launcher is in another package, so it cannot name %s", data)
 		}
-		param.Offset = roundUp(size, int(Sizes.Alignof(stored)))
+		param.Offset = ints.RoundUp(size, int(Sizes.Alignof(stored)))
 		size = param.Offset + int(Sizes.Sizeof(stored))
 		params = append(params, param)
 	}
@@ -49,7 +50,7 @@ func (p *Program) Params(k *Kernel) (params []Param, size int, err error) {
 	if size > driver.MaxArgsSize {
 		return nil, 0, p.Errorf(k.Object.Pos(), "%d bytes of arguments are over the limit of %d", size, driver.MaxArgsSize)
 	}
-	return params, roundUp(size, 8), nil
+	return params, ints.RoundUp(size, 8), nil
 }
 
 // isExported reports whether any package can spell the type t of some data.
@@ -73,8 +74,6 @@ func isExported(t types.Type) bool {
 }
 
 func isHidden(t types.Type) bool { return !isExported(t) }
-
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
 // IsThread reports whether t is *simt.Thread.
 func IsThread(t types.Type) bool {

@@ -7,11 +7,11 @@ import (
 
 // subjects says what each directive stands before.
 var subjects = map[string]string{
-	"kernel": "a function", "noinline": "a function", "cuda": "a type", "unroll": "a loop",
+	"kernel": "a function", "noinline": "a function", "glsl": "a function", "cuda": "a type", "unroll": "a loop",
 }
 
 // checkDirectives refuses the directives that would otherwise be passed over in silence.
-func (p *Program) checkDirectives(file *ast.File) error {
+func (p *Program) checkDirectives(file *ast.File, inLibrary bool) error {
 	before := p.subjectsByLine(file)
 	for _, comments := range file.Comments {
 		seen := map[string]bool{}
@@ -20,11 +20,11 @@ func (p *Program) checkDirectives(file *ast.File) error {
 			name, ok := strings.CutPrefix(words[0], directivePrefix)
 			switch subject := subjects[name]; {
 			case !ok:
-			case subject == "":
+			case subject == "" || name == "glsl" && !inLibrary:
 				return p.Errorf(comment.Pos(), "unknown directive %s", words[0])
 			case before[p.Fset.Position(comments.End()).Line+1] != subject || seen[name]:
 				return p.Errorf(comment.Pos(), "%s stands once, directly before %s", words[0], subject)
-			case len(words) > 1 && (name == "unroll" || name == "noinline"):
+			case len(words) > 1 && name != "kernel" && name != "cuda":
 				return p.Errorf(comment.Pos(), "%s takes no options", words[0])
 			}
 			seen[name] = true

@@ -28,6 +28,9 @@ func (s *Core) inject(name *byte, nth, code int) {
 	s.library.Lookup("sim_inject").Call(uintptr(unsafe.Pointer(name)), uintptr(nth), uintptr(code))
 }
 
+// Disarm forgets the failures that have not happened.
+func (s *Core) Disarm() { s.library.Lookup("sim_disarm").Call() }
+
 // Pause keeps queued work from starting until Resume, so that waits block.
 func (s *Core) Pause() { s.library.Lookup("sim_pause").Call(1) }
 

@@ -86,6 +86,6 @@ func Start(options Options) (*Sim, error) {
 	}
 	name := core.Library().Name
 	return &Sim{Core: core, cuda: cuda.New(cuda.Options{
-		DriverLibrary: name, RuntimeLibrary: name, CompilerLibrary: options.CompilerLibrary, CacheDir: cmp.Or(options.CacheDir, "off"),
+		Library: name, RuntimeLibrary: name, CompilerLibrary: options.CompilerLibrary, CacheDir: cmp.Or(options.CacheDir, "off"),
 	})}, nil
 }

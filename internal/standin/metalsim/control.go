@@ -36,6 +36,13 @@ func (s *Sim) FailCall(name string, nth int) { s.inject(name, nth, 1) }
 // FailWork makes the nth command buffer that is committed from now end with an error in place of running.
 func (s *Sim) FailWork(nth, code int) { s.inject(workName, nth, code) }
 
+// Disarm forgets the failures that have not happened.
+func (s *Sim) Disarm() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	clear(s.failures)
+}
+
 // Calls returns how often a selector or a function has been called.
 func (s *Sim) Calls(name string) int {
 	s.mu.Lock()

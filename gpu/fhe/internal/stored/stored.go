@@ -8,7 +8,7 @@ import (
 	"hash/crc32"
 
 	"github.com/puregpu/puregpu/gpu/fhe"
-	"github.com/puregpu/puregpu/internal/plan"
+	"github.com/puregpu/puregpu/internal/errs"
 )
 
 const version = 1
@@ -18,18 +18,18 @@ type Kind string
 
 // The kinds.
 const (
-	TFHESecretKey     Kind = "TFSK"
-	TFHEEvaluationKey Kind = "TFEK"
-	TFHECiphertexts   Kind = "TFCT"
-	SecretKey         Kind = "RLSK"
-	PublicKey         Kind = "RLPK"
-	EvaluationKeys    Kind = "RLEK"
-	Ciphertext        Kind = "RLCT"
+	TFHESecretKey          Kind = "TFSK"
+	TFHEEvaluationKey      Kind = "TFEK"
+	TFHECiphertexts        Kind = "TFCT"
+	SecretKey              Kind = "RLSK"
+	PublicKey              Kind = "RLPK"
+	GenerateEvaluationKeys Kind = "RLEK"
+	Ciphertext             Kind = "RLCT"
 )
 
 var names = map[Kind]string{
 	TFHESecretKey: "a TFHE secret key", TFHEEvaluationKey: "a TFHE evaluation key", TFHECiphertexts: "TFHE ciphertexts",
-	SecretKey: "a leveled secret key", PublicKey: "a leveled public key", EvaluationKeys: "leveled evaluation keys", Ciphertext: "a leveled ciphertext",
+	SecretKey: "a leveled secret key", PublicKey: "a leveled public key", GenerateEvaluationKeys: "leveled evaluation keys", Ciphertext: "a leveled ciphertext",
 }
 
 const kindSize, startSize = 4, 8
@@ -59,7 +59,7 @@ func Open(want Kind, data []byte) ([]byte, error) {
 	case crc32.ChecksumIEEE(data[:end]) != binary.LittleEndian.Uint32(data[end:]):
 		return nil, Damaged("its checksum is wrong")
 	case kind != want:
-		return nil, plan.BadArgument("the bytes hold %s, not %s", names[kind], names[want])
+		return nil, errs.BadArgument("the bytes hold %s, not %s", names[kind], names[want])
 	case has != version:
 		return nil, fmt.Errorf("%w: version %d", fhe.ErrNewFormat, has)
 	}

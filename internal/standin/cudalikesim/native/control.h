@@ -42,6 +42,11 @@ STANDIN_EXPORT void sim_inject(const char* function, int64_t nth, Result code) {
   state.injections.push_back({function, nth, code});
 }
 
+STANDIN_EXPORT void sim_disarm() {
+  Lock lock(state.mutex);
+  state.injections.clear();
+}
+
 STANDIN_EXPORT void sim_pause(int paused) {
   Lock lock(state.mutex);
   state.paused = paused && !state.closed;

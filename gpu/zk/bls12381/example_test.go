@@ -1,0 +1,48 @@
+package bls12381_test
+
+import (
+	"fmt"
+	"log"
+
+	"math/big"
+
+	curve "github.com/consensys/gnark-crypto/ecc/bls12-381"
+	"github.com/consensys/gnark-crypto/ecc/bls12-381/fr"
+
+	"github.com/puregpu/puregpu/gpu"
+	"github.com/puregpu/puregpu/gpu/zk/bls12381"
+)
+
+func Example() {
+	s := must(gpu.NewSession())
+	defer func() { _ = s.Close() }()
+
+	a := []fr.Element{fr.NewElement(2), fr.NewElement(3)}
+	check(bls12381.On(s.ZK()).Mul(a, a, a))
+	fmt.Println(fr.Vector(a))
+	// Output: [4,9]
+}
+
+// 2·G + 3·G is 5·G.
+func ExampleG1() {
+	s := must(gpu.NewSession())
+	defer func() { _ = s.Close() }()
+
+	_, _, g, _ := curve.Generators()
+	sum := must(bls12381.G1(s.ZK()).MSM([]curve.G1Affine{g, g}, []fr.Element{fr.NewElement(2), fr.NewElement(3)}))
+	fmt.Println(sum.Equal(new(curve.G1Affine).ScalarMultiplicationBase(big.NewInt(5))))
+	// Output: true
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}

@@ -1,0 +1,19 @@
+package rocm_test
+
+import (
+	"fmt"
+
+	"github.com/puregpu/puregpu/rocm"
+)
+
+// To compute with a driver, give it to gpu.WithDriver. What this prints depends on the machine.
+func Example() {
+	d := rocm.New(rocm.Options{CacheDir: "off"})
+	devices, err := d.Devices()
+	if err != nil {
+		fmt.Println(err, "- install", d.Requirements().Install)
+	}
+	for _, device := range devices {
+		fmt.Println(device, device.TotalMemory)
+	}
+}

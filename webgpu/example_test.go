@@ -1,0 +1,19 @@
+package webgpu_test
+
+import (
+	"fmt"
+
+	"github.com/puregpu/puregpu/webgpu"
+)
+
+// To compute with a driver, give it to gpu.WithDriver. What this prints depends on the machine.
+func Example() {
+	d := webgpu.New(webgpu.Options{Baseline: true})
+	devices, err := d.Devices()
+	if err != nil {
+		fmt.Println(err, "- install", d.Requirements().Install)
+	}
+	for _, device := range devices {
+		fmt.Println(device, device.TotalMemory)
+	}
+}
