@@ -2,32 +2,29 @@ package main
 
 import (
 	"crypto/rand"
-	"errors"
 	"sync"
 
 	goethkzg "github.com/crate-crypto/go-eth-kzg"
-
-	"github.com/puregpu/puregpu/internal/benchmark"
 )
 
 var ethereumSetup = sync.OnceValues(goethkzg.NewContext4096Secure)
 
 // goEthKZG gives one blob all cores, and each of a batch one core.
-var goEthKZG = peer{"go-eth-kzg", func(_ benchmark.Row, ours benchmark.Result, settings benchmark.Settings) (float64, error) {
+var goEthKZG = peer{"go-eth-kzg", func(c contest, use func(rival) error) error {
 	context, err := ethereumSetup()
 	if err != nil {
-		return 0, err
+		return err
 	}
 	var blob goethkzg.Blob
 	for at := 0; at < len(blob); at += goethkzg.SerializedScalarSize {
 		_, _ = rand.Read(blob[at:][:goethkzg.SerializedScalarSize]) // it never fails
 		blob[at] %= 0x73                                            // the top byte of the modulus
 	}
-	failures, goroutines := make([]error, ours.Shape[0]), min(ours.Shape[0]-1, 1)
-	seconds := onAllCores(settings, len(failures), func(start, end int) {
-		for i := start; i < end; i++ {
-			_, failures[i] = context.BlobToKZGCommitment(&blob, goroutines)
+	count := c.ours.Shape[0]
+	return use(rival{c.ours.Amount, onAllCores(count, func(start, end int) (err error) {
+		for i := start; i < end && err == nil; i++ {
+			_, err = context.BlobToKZGCommitment(&blob, min(count-1, 1))
 		}
-	})
-	return seconds, errors.Join(failures...)
+		return err
+	}), versionOf("github.com/crate-crypto/go-eth-kzg")})
 }}

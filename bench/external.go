@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	_ "embed"
 	"fmt"
 	"os"
@@ -10,44 +11,81 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/puregpu/puregpu/internal/benchmark"
+	"github.com/puregpu/puregpu/gpu"
 )
 
-var (
-	//go:embed peers/torch_peer.py
-	torchScript string
-	//go:embed peers/openblas_peer.py
-	openBLASScript string
-)
+//go:embed peers/peer.py
+var peerScript string
 
-// python runs a script that prints its median seconds. A process of its own keeps a peer's spinning threads away from ours.
-func python(script string, args []string, shape []int) (float64, error) {
-	for _, size := range shape {
+var interpreter = "python3"
+
+// reuseMemory makes glibc keep what is freed, as our pool does. Otherwise every large
+// result is fresh pages, whose faults would be most of the peer's time.
+var reuseMemory = []string{"MALLOC_MMAP_MAX_=0", "MALLOC_TRIM_THRESHOLD_=17179869184"}
+
+// python runs the work in a process of its own, which prints its version, and then answers repeats with seconds.
+func python(c contest, use func(rival) error, args ...string) error {
+	for _, size := range c.ours.Shape {
 		args = append(args, strconv.Itoa(size))
 	}
-	command := exec.Command("python3", append([]string{"-c", script}, args...)...)
-	command.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasPrefix(setting, "OPENBLAS_") })
+	command := exec.Command(interpreter, append([]string{"-c", peerScript}, args...)...)
+	hinders := func(setting string) bool {
+		return strings.HasPrefix(setting, "OPENBLAS_") || strings.HasPrefix(setting, coldCUDA)
+	}
+	command.Env = append(slices.DeleteFunc(os.Environ(), hinders), reuseMemory...)
 	var log strings.Builder
 	command.Stderr = &log
-	output, err := command.Output()
+	requests, err := command.StdinPipe()
 	if err != nil {
-		lines := strings.Split(strings.TrimSpace(log.String()), "\n")
-		return 0, fmt.Errorf("%w: %s", err, lines[len(lines)-1])
+		return err
 	}
-	return strconv.ParseFloat(strings.TrimSpace(string(output)), 64)
+	output, err := command.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := command.Start(); err != nil {
+		return fmt.Errorf("%w: %w", errPeerMissing, err)
+	}
+	answers := bufio.NewReader(output)
+	version, err := answers.ReadString('\n')
+	if err == nil {
+		err = use(rival{c.ours.Amount, func(repeats int) (seconds float64, err error) {
+			if _, err = fmt.Fprintln(requests, repeats); err == nil {
+				_, err = fmt.Fscanln(answers, &seconds)
+			}
+			return seconds, err
+		}, strings.TrimSpace(version)})
+	}
+	_ = requests.Close() // which ends the process, unless it has failed
+	if failure := command.Wait(); failure != nil {
+		lines := strings.Split(strings.TrimSpace(log.String()), "\n")
+		return fmt.Errorf("%w: %w: %s", errPeerMissing, failure, lines[len(lines)-1])
+	}
+	return err
 }
 
-func pyTorch(device string) peer {
-	return peer{"PyTorch", func(row benchmark.Row, ours benchmark.Result, settings benchmark.Settings) (float64, error) {
-		place := fmt.Sprint(device, ":", settings.Device)
-		return python(torchScript, []string{place, row.Name}, ours.Shape)
+// inPyTorch is named for what does the work there.
+func inPyTorch(name string) peer {
+	return peer{name, func(c contest, use func(rival) error) error {
+		device := fmt.Sprint("cuda:", c.Device)
+		if c.Backend == gpu.CPU {
+			device = "cpu"
+		}
+		return python(c, use, "torch", device, c.row.Name)
 	}}
 }
 
-var openBLAS = peer{"OpenBLAS", func(_ benchmark.Row, ours benchmark.Result, _ benchmark.Settings) (float64, error) {
-	library := "libopenblas.so.0"
+var (
+	pyTorch      = inPyTorch("PyTorch")
+	cuBLAS       = inPyTorch("cuBLAS in PyTorch")
+	cuDNN        = inPyTorch("cuDNN in PyTorch")
+	transformers = inPyTorch("transformers")
+)
+
+var openBLAS = peer{"OpenBLAS", func(c contest, use func(rival) error) error {
+	path := "libopenblas.so.0"
 	if tools := os.Getenv("PUREGPU_TOOLS"); tools != "" {
-		library = filepath.Join(tools, "lib", library)
+		path = filepath.Join(tools, "lib", path)
 	}
-	return python(openBLASScript, []string{library}, ours.Shape)
+	return python(c, use, "openblas", path)
 }}

@@ -1,124 +1,82 @@
-// Command bench measures the library beside its peers, in one run on one device,
-// and holds each ratio against its target. A peer that is not installed is reported as missing.
+// Command bench measures the library beside its peers, in one run on one device, and holds each
+// row against its target. With -out it keeps the figures as JSON, draws them, and writes their tables.
 package main
 
 import (
-	"cmp"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"slices"
-	"strings"
-	"text/tabwriter"
 
-	"github.com/puregpu/puregpu/gpu"
 	"github.com/puregpu/puregpu/internal/benchmark"
 )
-
-// comparison is a measured row beside its peer.
-type comparison struct {
-	benchmark.Result
-	Peer       string  `json:"peer,omitempty"`
-	PeerFigure float64 `json:"peerFigure,omitempty"`
-	// PeerProblem says why the peer was not measured.
-	PeerProblem string `json:"peerProblem,omitempty"`
-	// Ratio is above 1 where the library is faster.
-	Ratio  float64 `json:"ratio,omitempty"`
-	Target string  `json:"target,omitempty"`
-	Met    *bool   `json:"met,omitempty"`
-}
 
 func main() {
 	var settings benchmark.Settings
 	settings.Declare(flag.CommandLine)
-	asJSON := flag.Bool("json", false, "print JSON")
-	rounds := flag.Int("rounds", 3, "how often to take turns with the peer; the round with the median ratio counts")
+	flag.StringVar(&interpreter, "python", interpreter, "the `program` that runs PyTorch and OpenBLAS")
+	out := flag.String("out", "", "the `folder` whose performance.json, performance.svg and performance.md to bring up to date")
+	redraw := flag.Bool("redraw", false, "measure nothing, and only rewrite the files in -out from their JSON")
 	flag.Parse()
-	if err := run(settings, max(*rounds, 1), *asJSON); err != nil {
+	if flag.NArg() > 0 || *redraw && *out == "" {
+		flag.Usage()
+		os.Exit(2)
+	}
+	if err := run(settings, *out, *redraw); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 }
 
-func run(settings benchmark.Settings, rounds int, asJSON bool) error {
-	s, rows, err := settings.Open(groth16Row())
+func run(settings benchmark.Settings, out string, redraw bool) (err error) {
+	var all report
+	if out != "" {
+		if all, err = load(out); err != nil {
+			return err
+		}
+	}
+	if !redraw {
+		var fresh report
+		if fresh, err = measureAll(settings); len(fresh) == 0 {
+			return err
+		}
+		err = errors.Join(err, fresh.print(os.Stdout))
+		all.update(fresh)
+	}
+	if out != "" {
+		err = errors.Join(err, all.save(out))
+	}
+	return err
+}
+
+// measureAll goes on after a row fails, and returns the sections of the others.
+func measureAll(settings benchmark.Settings) (fresh report, failures error) {
+	if err := os.Setenv(coldCUDA, "1"); err != nil {
+		return nil, err
+	}
+	s, err := settings.Open()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	settings.Backend, settings.Device = s.Backend(), s.Device().Index
-	var all []comparison
-	var failures []error
-	for i, row := range rows {
-		fmt.Fprintf(os.Stderr, "[%d/%d] %s\n", i+1, len(rows), row.Name)
-		if c, err := medianRound(s, row, settings, rounds); err != nil {
-			failures = append(failures, err)
-		} else {
-			all = append(all, c)
+	device := s.Device()
+	if err := s.Close(); err != nil {
+		return nil, err
+	}
+	for _, section := range sectionsOf(device.Backend) {
+		section.Rows = slices.DeleteFunc(section.Rows, func(r *row) bool { return !settings.Pattern.MatchString(r.Name) })
+		for _, r := range section.Rows {
+			fmt.Fprintln(os.Stderr, r.Name)
+			if r.Measured, err = r.measure(settings); err != nil {
+				failures = errors.Join(failures, fmt.Errorf("%s: %w", r.Name, err))
+			}
+		}
+		if section.Machine = describe(device); len(section.Rows) > 0 {
+			fresh = append(fresh, section)
 		}
 	}
-	if asJSON {
-		err = json.NewEncoder(os.Stdout).Encode(map[string]any{"device": s.Device(), "results": all})
-	} else {
-		err = printTable(s.Device(), all)
+	if len(fresh) == 0 {
+		return nil, settings.NothingMatches()
 	}
-	return errors.Join(append(failures, err, s.Close())...)
-}
-
-// medianRound alternates with the peer, since a shared machine's speed drifts by more than the two differ.
-func medianRound(s *gpu.Session, row benchmark.Row, settings benchmark.Settings, rounds int) (comparison, error) {
-	all := make([]comparison, rounds)
-	for i := range all {
-		result, err := row.Measure(s, settings.Budget)
-		if err != nil {
-			return comparison{}, err
-		}
-		all[i] = compare(goalOf(s.Device(), row.Name), row, result, settings)
-	}
-	slices.SortFunc(all, func(a, b comparison) int {
-		return cmp.Or(cmp.Compare(a.Ratio, b.Ratio), cmp.Compare(a.Figure, b.Figure))
-	})
-	return all[rounds/2], nil
-}
-
-func compare(g goal, row benchmark.Row, result benchmark.Result, settings benchmark.Settings) comparison {
-	c := comparison{Result: result, Peer: g.peer.name}
-	if g.peer.measure != nil {
-		if seconds, err := g.peer.measure(row, result, settings); err != nil {
-			c.PeerProblem = err.Error()
-		} else {
-			c.PeerFigure, c.Ratio = row.Unit.Figure(result.Amount, seconds), seconds/result.Seconds
-		}
-	}
-	switch {
-	case g.figure > 0:
-		c.Target = fmt.Sprintf("%g %s", g.figure, row.Unit.Name)
-		c.Met = new(result.Figure >= g.figure != row.Unit.IsTime)
-	case g.ratio > 0:
-		if c.Target = fmt.Sprintf("%.2g×", g.ratio); c.Ratio > 0 {
-			c.Met = new(c.Ratio >= g.ratio)
-		}
-	}
-	return c
-}
-
-func printTable(device gpu.Device, all []comparison) error {
-	lines := []string{"WORK\tSHAPE\tOURS\tPEER\tRATIO\tTARGET"}
-	for _, c := range all {
-		peer, ratio := "", ""
-		if c.Ratio > 0 {
-			peer, ratio = fmt.Sprintf("%s %.4g", c.Peer, c.PeerFigure), fmt.Sprintf("%.2f×", c.Ratio)
-		} else if c.PeerProblem != "" {
-			peer = c.Peer + " not measured"
-			fmt.Fprintf(os.Stderr, "%s: %s: %s\n", c.Name, c.Peer, c.PeerProblem)
-		}
-		if c.Met != nil {
-			c.Target += map[bool]string{true: ", met", false: ", missed"}[*c.Met]
-		}
-		lines = append(lines, fmt.Sprintf("%s\t%v\t%.4g %s\t%s\t%s\t%s", c.Name, c.Shape, c.Figure, c.Unit, peer, ratio, c.Target))
-	}
-	aligned := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	_, err := fmt.Fprintf(aligned, "%s\n%s\n", device, strings.Join(lines, "\n"))
-	return errors.Join(err, aligned.Flush())
+	return fresh, failures
 }

@@ -1,9 +1,11 @@
 package main
 
 import (
-	"crypto/sha256"
 	"errors"
+	"fmt"
 	"runtime"
+	"runtime/debug"
+	"strings"
 	"sync"
 
 	"github.com/puregpu/puregpu/gpu"
@@ -11,16 +13,18 @@ import (
 )
 
 // onAllCores times work that is cut evenly among the cores.
-func onAllCores(settings benchmark.Settings, items int, work func(start, end int)) float64 {
-	cores := runtime.GOMAXPROCS(0)
-	return benchmark.Median(settings.Budget, func(repeats int) {
-		for range repeats {
+func onAllCores(items int, work func(start, end int) error) benchmark.Timer {
+	failures := make([]error, runtime.GOMAXPROCS(0))
+	return benchmark.Timed(func(repeats int) (err error) {
+		for ; repeats > 0 && err == nil; repeats-- {
 			var running sync.WaitGroup
-			for core := range cores {
-				running.Go(func() { work(items*core/cores, items*(core+1)/cores) })
+			for core := range failures {
+				running.Go(func() { failures[core] = work(items*core/len(failures), items*(core+1)/len(failures)) })
 			}
 			running.Wait()
+			err = errors.Join(failures...)
 		}
+		return err
 	})
 }
 
@@ -33,49 +37,69 @@ func written(size int) []byte {
 }
 
 // goCopy counts a byte as moved twice, once read and once written.
-var goCopy = peer{"copy", func(_ benchmark.Row, ours benchmark.Result, settings benchmark.Settings) (float64, error) {
+var goCopy = peer{"copy", func(_ contest, use func(rival) error) error {
 	const size = 256 << 20
 	dst, src := written(size), written(size)
-	seconds := onAllCores(settings, size, func(start, end int) { copy(dst[start:end], src[start:end]) })
-	return seconds * ours.Amount / (2 * size), nil
+	return use(rival{amount: 2 * size, time: onAllCores(size, func(start, end int) error {
+		copy(dst[start:end], src[start:end])
+		return nil
+	})})
 }}
 
-var goSHA256 = peer{"crypto/sha256", func(_ benchmark.Row, ours benchmark.Result, settings benchmark.Settings) (float64, error) {
-	count, length := ours.Shape[0], ours.Shape[1]
-	data, digests := written(count*length), make([][32]byte, count)
-	return onAllCores(settings, count, func(start, end int) {
-		for i := start; i < end; i++ {
-			digests[i] = sha256.Sum256(data[i*length:][:length])
+// ourBackend is the same row on another of our backends.
+func ourBackend(backend gpu.Backend, name string) peer {
+	return peer{name, func(c contest, use func(rival) error) error {
+		if c.Backend = backend; backend == gpu.CPU {
+			c.Device = 0
 		}
-	}), nil
-}}
+		err := c.prepareAnew(c.row, "", use)
+		if errors.Is(err, gpu.ErrBackendNotAvail) {
+			return fmt.Errorf("%w: %w", errPeerMissing, err)
+		}
+		return err
+	}}
+}
 
-var ourCUDA = peer{"our CUDA", func(row benchmark.Row, ours benchmark.Result, settings benchmark.Settings) (float64, error) {
-	settings.Backend = gpu.CUDA
-	return measureAnew(row, ours, settings)
-}}
+// twin is the row's own form without the library. The module, if any, gives its version.
+func twin(name, module string) peer {
+	return peer{name, func(c contest, use func(rival) error) error {
+		work, exists := c.row.Twin()
+		if !exists {
+			return errors.New("the row has no twin")
+		}
+		return c.prepareAnew(work, versionOf(module), use)
+	}}
+}
 
-var ourCPU = peer{"our CPU", func(row benchmark.Row, ours benchmark.Result, settings benchmark.Settings) (float64, error) {
-	settings.Backend, settings.Device = gpu.CPU, 0
-	return measureAnew(row, ours, settings)
-}}
+func (c contest) prepareAnew(work benchmark.Row, version string, use func(rival) error) error {
+	return withOwnSession(c.Settings, work, func(p benchmark.Prepared) error { return use(rival{p.Amount, p.Time, version}) })
+}
+
+func versionOf(module string) string {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		for _, dependency := range build.Deps {
+			if dependency.Path == module {
+				return strings.TrimPrefix(dependency.Version, "v")
+			}
+		}
+	}
+	return ""
+}
 
 var (
-	byHand    = peer{"by hand", measureTwin}
-	goLibrary = peer{"Go library", measureTwin}
-	// plainMSM is the library's own sum of uniform scalars, without multiples of the bases.
-	plainMSM = peer{"uniform, plain", measureTwin}
+	ourCUDA = ourBackend(gpu.CUDA, "our CUDA")
+	ourCPU  = ourBackend(gpu.CPU, "our CPU")
+
+	byHand      = twin("by hand", "")
+	plainCopy   = twin("copy", "")
+	uniformMSM  = twin("uniform scalars", "")
+	standard    = twin("standard library", "")
+	xCrypto     = twin("x/crypto", "golang.org/x/crypto")
+	zeebo       = twin("zeebo/blake3", "github.com/zeebo/blake3")
+	dcrd        = twin("dcrd", "github.com/decred/dcrd/dcrec/secp256k1/v4")
+	gnarkCrypto = twin("gnark-crypto", "github.com/consensys/gnark-crypto")
+	gnarkProver = twin("gnark", "github.com/consensys/gnark")
+	circl       = twin("CIRCL", "github.com/cloudflare/circl")
+	lattigo     = twin("Lattigo", "github.com/tuneinsight/lattigo/v6")
+	uint256     = twin("uint256", "github.com/holiman/uint256")
 )
-
-func measureTwin(row benchmark.Row, ours benchmark.Result, settings benchmark.Settings) (float64, error) {
-	return measureAnew(row.Twin(), ours, settings)
-}
-
-func measureAnew(row benchmark.Row, ours benchmark.Result, settings benchmark.Settings) (float64, error) {
-	s, err := gpu.NewSession(gpu.WithBackend(settings.Backend), gpu.WithDevice(settings.Device))
-	if err != nil {
-		return 0, err
-	}
-	result, err := row.Measure(s, settings.Budget)
-	return result.Seconds * ours.Amount / result.Amount, errors.Join(err, s.Close())
-}
