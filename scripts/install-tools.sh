@@ -13,7 +13,7 @@ packages=(
 	wgpu-native=27 webgpu-headers hip-runtime-amd=6.3
 	openblas=0.3.34 golangci-lint=2.12.2 ruff mypy
 )
-debian_packages=(g++ clang-19 lld-19 qemu-user-static libvulkan1 pocl-opencl-icd ocl-icd-libopencl1 opencl-c-headers)
+debian_packages=(g++ clang-19 lld-19 musl qemu-user-static libvulkan1 pocl-opencl-icd ocl-icd-libopencl1 opencl-c-headers)
 
 if ! command -v micromamba >/dev/null; then
 	echo "micromamba is needed to install packages from conda-forge; install it first" >&2

@@ -69,16 +69,16 @@ jobs:
           xcrun -sdk macosx metal --version || xcodebuild -downloadComponent MetalToolchain
           xcrun -sdk macosx metal --version
       - name: Build the metallibs
-        run: go generate ./kernels/ ./internal/kernelc/...
+        run: go generate ./internal/kernels/ ./internal/kernelc/...
       - name: Test with them
         env:
           PUREGPU_BACKENDS: metal
-        run: go test -timeout 30m ./kernels/ ./internal/kernelc/ ./internal/conformance/
+        run: go test -timeout 30m ./internal/kernels/ ./internal/kernelc/ ./internal/conformance/
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
           name: builds-with-metallibs
           path: |
-            kernels/**/gen/builds/*.zip
+            internal/kernels/**/gen/builds/*.zip
             internal/kernelc/**/gen/builds/*.zip
           if-no-files-found: error
