@@ -5,7 +5,7 @@ go 1.26.8
 require (
 	github.com/consensys/gnark v0.14.0
 	github.com/consensys/gnark-crypto v0.22.0
-	github.com/puregpu/puregpu v0.0.0-20261231085746-73d50cd52ef1
+	github.com/puregpu/puregpu v0.0.0-20261231104427-6c6108f7ceea
 )
 
 require (
