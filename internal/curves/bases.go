@@ -21,14 +21,19 @@ type Bases struct {
 const mostPartPoints = 1 << 31
 
 // Upload copies points to the device, which computes up to copies-1 further multiples of each.
-func (g *Group[P, E]) Upload(q device.Queue, points []P, copies int) (_ Bases, err error) {
-	b := Bases{Count: len(points)}
-	if q.OnHost() || copies <= 1 {
-		copies = 1
-	} else {
-		bits := g.Scalars.Prime.BitLen()
-		b.table = g.kernels.newLimits(computeUnits(q), largestBuffer(q), mostWorkspace).cheapest(bits, len(points), min(copies, bits))
-		copies = b.table.copies()
+func (g *Group[P, E]) Upload(q device.Queue, points []P, copies int) (Bases, error) {
+	var table windows
+	if bits := g.Scalars.Prime.BitLen(); !q.OnHost() && copies > 1 {
+		table = g.kernels.newLimits(computeUnits(q), largestBuffer(q), mostWorkspace).cheapest(bits, len(points), min(copies, bits))
+	}
+	return g.uploadFor(q, points, table)
+}
+
+// uploadFor adds the multiples that a table needs, or none if it is zero.
+func (g *Group[P, E]) uploadFor(q device.Queue, points []P, table windows) (_ Bases, err error) {
+	b, copies := Bases{Count: len(points), table: table}, 1
+	if table != (windows{}) {
+		copies = table.copies()
 	}
 	defer func() {
 		if err != nil {
