@@ -5,7 +5,7 @@ go 1.26.8
 require (
 	github.com/consensys/gnark v0.14.0
 	github.com/consensys/gnark-crypto v0.22.0
-	github.com/puregpu/puregpu v0.0.0-20261231104427-6c6108f7ceea
+	github.com/puregpu/puregpu v0.0.0-20261231114632-20c3447e026d
 )
 
 require (
