@@ -34,7 +34,7 @@ func (q Queue) RecordGraph(body func(q Queue) error) (*Graph, error) {
 		return nil, err
 	}
 	if body == nil {
-		return nil, named.Fail(errs.BadArgument("the function is nil"))
+		return nil, named.Fail(errNilFunction)
 	}
 	r := &recording{index: map[*block]int{}}
 	g := &Graph{recording: r}

@@ -159,7 +159,7 @@ func (t *Tensor) Queue() Queue {
 func (t *Tensor) OnOwnQueue(read func(q Queue) error) error {
 	switch {
 	case read == nil:
-		return t.Queue().For("OnOwnQueue").Fail(errs.BadArgument("the function is nil"))
+		return t.Queue().For("OnOwnQueue").Fail(errNilFunction)
 	case t == nil:
 		return read(t.Queue())
 	}
